@@ -1,0 +1,285 @@
+/* libplacer: in which order filtering services run, and on which processor of a chain.
+ *
+ * Describe an instance, finish it, solve it, read the result. The library does no IO, keeps no
+ * global state and never exits. Every struct is opaque; later releases add functions and
+ * enumerators but change none. Strings are UTF-8 and are copied. Every *_free accepts NULL.
+ * Times are in whatever unit the costs are given in, except where a name ends in _MS. */
+#ifndef PLACER_PLACER_H
+#define PLACER_PLACER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define PLACER_API __attribute__((visibility("default")))
+#else
+#define PLACER_API
+#endif
+
+/* The release of the library in use, such as "1.0.0". */
+PLACER_API const char *placer_version(void);
+
+/* Reaching a limit or proving infeasibility is not an error: see placer_status. */
+typedef enum {
+    PLACER_OK,
+    PLACER_INVALID,   /* Bad input. */
+    PLACER_NO_MEMORY, /* An allocation failed before there was anything to return. */
+    PLACER_INTERNAL   /* A method's answer failed the final check. Please report it. */
+} placer_error;
+
+PLACER_API const char *placer_error_text(placer_error error);
+
+/* ---- Describing an instance ----
+ *
+ * These calls report nothing: placer_instance_finish() reports every fault at once, a failed
+ * allocation included. Services, processors and links are numbered from 0 in the order added. */
+
+typedef struct placer_instance placer_instance;
+
+typedef enum { PLACER_LATENCY, PLACER_PERIOD } placer_objective;
+typedef enum { PLACER_FREE, PLACER_FIXED } placer_ordering;
+
+typedef enum {
+    PLACER_INPUT_SIZE, /* Default 1. */
+    PLACER_OVERLAP,    /* 0 (default) or 1. */
+    PLACER_MAX_PERIOD,
+    PLACER_MAX_LATENCY
+} placer_instance_field;
+
+/* A service has a selectivity with either work or costs, or else the measured counters. */
+typedef enum {
+    PLACER_SERVICE_SELECTIVITY,
+    PLACER_SERVICE_WORK,
+    PLACER_SERVICE_SIZE_FACTOR, /* Default 1. */
+    PLACER_SERVICE_MEMORY,      /* Default 0. */
+    PLACER_SERVICE_ROWS_IN,
+    PLACER_SERVICE_ROWS_OUT,
+    PLACER_SERVICE_TIME,
+    PLACER_SERVICE_BYTES_IN,
+    PLACER_SERVICE_BYTES_OUT
+} placer_service_field;
+
+typedef enum {
+    PLACER_PROCESSOR_SPEED,       /* Default 1. */
+    PLACER_PROCESSOR_MEMORY,      /* Default unlimited. */
+    PLACER_PROCESSOR_REPLICAS,    /* Default 1. */
+    PLACER_PROCESSOR_MIN_SERVICES /* Default 0. */
+} placer_processor_field;
+
+/* NULL if out of memory; the describing calls and placer_instance_finish() accept that NULL. */
+PLACER_API placer_instance *placer_instance_new(placer_objective objective,
+                                                placer_ordering ordering);
+PLACER_API void placer_instance_free(placer_instance *instance);
+PLACER_API void placer_instance_set(placer_instance *instance, placer_instance_field field,
+                                    double value);
+
+PLACER_API size_t placer_add_service(placer_instance *instance, const char *name);
+PLACER_API void placer_service_set(placer_instance *instance, size_t service,
+                                   placer_service_field field, double value);
+/* One time per row for each processor; INFINITY where the service may not run. */
+PLACER_API void placer_service_set_costs(placer_instance *instance, size_t service,
+                                         const double *costs, size_t count);
+/* Names may refer to services and processors that are added later. */
+PLACER_API void placer_service_set_after(placer_instance *instance, size_t service,
+                                         const char *const *services, size_t count);
+PLACER_API void placer_service_set_only_on(placer_instance *instance, size_t service,
+                                           const char *const *processors, size_t count);
+PLACER_API void placer_service_set_measured_on(placer_instance *instance, size_t service,
+                                               const char *processor);
+
+PLACER_API size_t placer_add_processor(placer_instance *instance, const char *name);
+PLACER_API void placer_processor_set(placer_instance *instance, size_t processor,
+                                     placer_processor_field field, double value);
+
+/* Add no links, or one more than there are processors. */
+PLACER_API void placer_add_link(placer_instance *instance, double time_per_unit);
+PLACER_API void placer_add_bandwidth_link(placer_instance *instance, double bandwidth,
+                                          double delay);
+
+/* One processor's services in the plan now in use. A processor left out hosts nothing. */
+PLACER_API void placer_add_current(placer_instance *instance, const char *processor,
+                                   const char *const *services, size_t count);
+
+/* Validates and freezes the instance. After PLACER_OK it can be read and solved, from any number
+ * of threads at once. After PLACER_INVALID only its faults can be read. */
+PLACER_API placer_error placer_instance_finish(placer_instance *instance);
+
+/* Something wrong with an instance or a plan. Its strings live as long as its owner. */
+typedef struct placer_fault placer_fault;
+
+/* NULL past the last one. At most 1,000 are kept. */
+PLACER_API const placer_fault *placer_instance_fault(const placer_instance *instance, size_t index);
+/* A stable snake_case word, such as "unknown_name" or "memory". */
+PLACER_API const char *placer_fault_code(const placer_fault *fault);
+/* Where, as a JSON Pointer into the instance's JSON form: "/services/3/selectivity". */
+PLACER_API const char *placer_fault_pointer(const placer_fault *fault);
+PLACER_API const char *placer_fault_detail(const placer_fault *fault);
+
+/* ---- Reading a finished instance ---- */
+
+#define PLACER_NOT_FOUND ((size_t)-1)
+
+PLACER_API placer_objective placer_instance_objective(const placer_instance *instance);
+/* Its name among the 16 problems, such as "FAC-LAT". */
+PLACER_API const char *placer_instance_problem(const placer_instance *instance);
+/* Judged from every field. If false, a solve may take its whole time limit. */
+PLACER_API bool placer_instance_is_polynomial(const placer_instance *instance);
+PLACER_API size_t placer_service_count(const placer_instance *instance);
+PLACER_API size_t placer_processor_count(const placer_instance *instance);
+PLACER_API const char *placer_service_name(const placer_instance *instance, size_t service);
+PLACER_API const char *placer_processor_name(const placer_instance *instance, size_t processor);
+PLACER_API size_t placer_service_find(const placer_instance *instance, const char *name);
+
+/* ---- Plans ---- */
+
+/* A priced plan. Figures that do not apply, and indices out of range, give NAN. */
+typedef struct placer_plan placer_plan;
+
+typedef enum {
+    PLACER_STAGE_RECEIVE_TIME,
+    PLACER_STAGE_COMPUTE_TIME,
+    PLACER_STAGE_SEND_TIME,
+    PLACER_STAGE_CYCLE_TIME,
+    PLACER_STAGE_ROWS_OUT,
+    PLACER_STAGE_DATA_IN,
+    PLACER_STAGE_DATA_OUT
+} placer_stage_figure;
+
+/* Prices the instance's current plan; PLACER_INVALID if it has none. */
+PLACER_API placer_error placer_evaluate(const placer_instance *instance, placer_plan **out);
+/* Only for plans from placer_evaluate(): a result owns its plans. */
+PLACER_API void placer_plan_free(placer_plan *plan);
+
+PLACER_API double placer_plan_period(const placer_plan *plan);
+PLACER_API double placer_plan_latency(const placer_plan *plan);
+/* The first processor whose cycle time is the period. */
+PLACER_API size_t placer_plan_bottleneck(const placer_plan *plan);
+PLACER_API double placer_plan_stage(const placer_plan *plan, size_t processor,
+                                    placer_stage_figure figure);
+/* How many services a processor hosts, and which of them it runs at `position`. */
+PLACER_API size_t placer_plan_count(const placer_plan *plan, size_t processor);
+PLACER_API size_t placer_plan_service(const placer_plan *plan, size_t processor, size_t position);
+/* The rules that a current plan breaks; NULL past the last one. */
+PLACER_API const placer_fault *placer_plan_violation(const placer_plan *plan, size_t index);
+
+/* ---- Solving ---- */
+
+typedef struct placer_options placer_options;
+typedef struct placer_result placer_result;
+
+typedef enum {
+    PLACER_OPTIMAL,    /* Proved: the gap is at most 1e-6. */
+    PLACER_FEASIBLE,   /* A valid plan and a true lower bound. */
+    PLACER_INFEASIBLE, /* Proved: no plan keeps the rules. */
+    PLACER_UNKNOWN     /* Stopped with neither plan nor proof. */
+} placer_status;
+
+typedef enum {
+    PLACER_STOP_NONE, /* Still searching. */
+    PLACER_STOP_COMPLETED,
+    PLACER_STOP_GAP,
+    PLACER_STOP_TIME_LIMIT,
+    PLACER_STOP_DEADLINE,
+    PLACER_STOP_WORK_LIMIT,
+    PLACER_STOP_MEMORY_LIMIT,
+    PLACER_STOP_CANCELLED
+} placer_stop_reason;
+
+/* The words of the JSON API: "optimal", "time_limit". */
+PLACER_API const char *placer_status_name(placer_status status);
+PLACER_API const char *placer_stop_reason_name(placer_stop_reason reason);
+
+typedef enum {
+    PLACER_TIME_LIMIT_MS,      /* At least 0. Default 1000. */
+    PLACER_DEADLINE_MS,        /* Time left to the caller's deadline: at least 0. Default none. */
+    PLACER_GAP,                /* Stop at this certified gap: 0 to 1. Default 1e-6. */
+    PLACER_WORK_LIMIT,         /* Machine-independent steps: a whole number. Default none. */
+    PLACER_SEED,               /* A whole number up to 2^53. Default 0. */
+    PLACER_THREADS,            /* 1 to 1024. Default 1. */
+    PLACER_MEMORY_LIMIT_BYTES, /* For the search's tables. Default 512 MiB. */
+    PLACER_EXPLAIN,            /* 0 (default) or 1. */
+    PLACER_FRONTIER_POINTS,    /* 0 (default) to 1000. */
+    PLACER_MIN_GAIN            /* 0 (default) to 1. */
+} placer_option;
+
+/* Polled several times a millisecond, from any of the solve's threads. True cancels. */
+typedef bool placer_cancel_fn(void *context);
+
+typedef enum { PLACER_BETTER_PLAN, PLACER_BETTER_BOUND } placer_event;
+
+/* `so_far` is lent for the call. Calls never overlap, and the search waits for them. Improvements
+ * are gathered into one call every few milliseconds, so a quick solve may make none. */
+typedef void placer_progress_fn(void *context, placer_event event, const placer_result *so_far);
+
+PLACER_API placer_options *placer_options_new(void);
+PLACER_API void placer_options_free(placer_options *options);
+/* PLACER_INVALID, with nothing changed, if the value is out of range. */
+PLACER_API placer_error placer_options_set(placer_options *options, placer_option option,
+                                           double value);
+/* INFINITY stands for "none". */
+PLACER_API double placer_options_get(const placer_options *options, placer_option option);
+PLACER_API void placer_options_on_cancel(placer_options *options, placer_cancel_fn *cancel,
+                                         void *context);
+PLACER_API void placer_options_on_progress(placer_options *options, placer_progress_fn *progress,
+                                           void *context);
+/* A plan to start from, such as an interrupted solve's best: every service in running order, and
+ * how many of them each processor hosts. Copied. A plan that is not valid is passed over. */
+PLACER_API placer_error placer_options_start_from(placer_options *options, const size_t *order,
+                                                  size_t services, const size_t *counts,
+                                                  size_t processors);
+
+/* Borrows `instance` and `options` (NULL for the defaults) for the call. On PLACER_OK, release
+ * *out with placer_result_free(), whatever its status. Otherwise *out is NULL. */
+PLACER_API placer_error placer_solve(const placer_instance *instance, const placer_options *options,
+                                     placer_result **out);
+PLACER_API void placer_result_free(placer_result *result);
+
+/* ---- Reading a result. Whatever it returns lives as long as the result. ---- */
+
+typedef enum {
+    PLACER_RESULT_VALUE,       /* NAN without a plan. */
+    PLACER_RESULT_LOWER_BOUND, /* No valid plan is better. NAN if infeasible. */
+    PLACER_RESULT_GAP,         /* 1 - lower bound / value. NAN without a plan. */
+    PLACER_RESULT_GAIN,        /* Over the current plan. NAN unless both are valid. */
+    PLACER_RESULT_SOLVE_MS,
+    PLACER_RESULT_WORK /* Steps spent, in the unit of PLACER_WORK_LIMIT. */
+} placer_result_figure;
+
+/* With PLACER_EXPLAIN. A *_GAIN is the fraction by which this plan's value would fall if that one
+ * part were 10% faster. */
+typedef enum {
+    PLACER_EXPLAIN_SERVICE_ROWS_IN,
+    PLACER_EXPLAIN_SERVICE_TIME,
+    PLACER_EXPLAIN_SERVICE_SHARE, /* Of the latency. */
+    PLACER_EXPLAIN_SERVICE_GAIN,
+    PLACER_EXPLAIN_PROCESSOR_GAIN,
+    PLACER_EXPLAIN_LINK_GAIN
+} placer_explain_figure;
+
+PLACER_API placer_status placer_result_status(const placer_result *result);
+PLACER_API placer_stop_reason placer_result_stop_reason(const placer_result *result);
+PLACER_API const char *placer_result_algorithm(const placer_result *result);
+/* Why no plan exists; NULL unless infeasible. */
+PLACER_API const char *placer_result_reason(const placer_result *result);
+PLACER_API double placer_result_get(const placer_result *result, placer_result_figure figure);
+/* NULL if infeasible or unknown. */
+PLACER_API const placer_plan *placer_result_plan(const placer_result *result);
+/* NULL if the instance has no current plan. */
+PLACER_API const placer_plan *placer_result_current(const placer_result *result);
+PLACER_API bool placer_result_kept_current(const placer_result *result);
+/* Plans that trade period against latency, by rising period; NULL past the last one. */
+PLACER_API const placer_result *placer_result_frontier(const placer_result *result, size_t index);
+PLACER_API bool placer_result_is_explained(const placer_result *result);
+/* `index` numbers a service, a processor or a link, as the figure says. */
+PLACER_API double placer_result_explain(const placer_result *result, placer_explain_figure figure,
+                                        size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
