@@ -1,0 +1,6 @@
+library_sources += files('search.c')
+subdir('fixed')
+subdir('rank')
+subdir('latency')
+subdir('period')
+subdir('general')

@@ -1,0 +1,382 @@
+/* Turns a draft into a model, checking every value and resolving every name on the way. A faulty
+ * value is reported and replaced by a harmless one, so that the faults after it are found too. */
+#include "model/instance.h"
+
+#include <string.h>
+
+/* Steps that one instance may spend on looking for the names that were meant. */
+enum { SUGGESTION_EFFORT = 20 * 1000 * 1000, MOST_WHOLE = 1000 * 1000 * 1000 };
+
+enum range { NOT_NEGATIVE, POSITIVE, WHOLE, WHOLE_POSITIVE, FLAG };
+
+struct field {
+    const char *name;
+    enum range range;
+    double fallback;
+};
+
+static const struct field instance_fields[INSTANCE_FIELDS] = {
+    [PLACER_INPUT_SIZE] = {"input_size", POSITIVE, 1},
+    [PLACER_OVERLAP] = {"overlap", FLAG, 0},
+    [PLACER_MAX_PERIOD] = {"max_period", NOT_NEGATIVE, INFINITY},
+    [PLACER_MAX_LATENCY] = {"max_latency", NOT_NEGATIVE, INFINITY},
+};
+
+static const struct field service_fields[SERVICE_FIELDS] = {
+    [PLACER_SERVICE_SELECTIVITY] = {"selectivity", NOT_NEGATIVE, 1},
+    [PLACER_SERVICE_WORK] = {"work", NOT_NEGATIVE, 0},
+    [PLACER_SERVICE_SIZE_FACTOR] = {"size_factor", NOT_NEGATIVE, 1},
+    [PLACER_SERVICE_MEMORY] = {"memory", NOT_NEGATIVE, 0},
+    [PLACER_SERVICE_ROWS_IN] = {"measured/rows_in", POSITIVE, 1},
+    [PLACER_SERVICE_ROWS_OUT] = {"measured/rows_out", NOT_NEGATIVE, 1},
+    [PLACER_SERVICE_TIME] = {"measured/time", NOT_NEGATIVE, 0},
+    [PLACER_SERVICE_BYTES_IN] = {"measured/bytes_in", POSITIVE, 1},
+    [PLACER_SERVICE_BYTES_OUT] = {"measured/bytes_out", NOT_NEGATIVE, 1},
+};
+
+static const struct field processor_fields[PROCESSOR_FIELDS] = {
+    [PLACER_PROCESSOR_SPEED] = {"speed", POSITIVE, 1},
+    [PLACER_PROCESSOR_MEMORY] = {"memory", NOT_NEGATIVE, INFINITY},
+    [PLACER_PROCESSOR_REPLICAS] = {"replicas", WHOLE_POSITIVE, 1},
+    [PLACER_PROCESSOR_MIN_SERVICES] = {"min_services", WHOLE, 0},
+};
+
+struct builder {
+    placer_instance *instance;
+    const struct draft *draft;
+    struct arena *arena;
+    struct faults *faults;
+    long suggestion_effort;
+    int *last_follower; /* For each service, the last one seen to name it in `after`. */
+};
+
+static bool check_number(struct builder *builder, struct pointer where, enum range range,
+                         double value)
+{
+    static const char *const wanted[] = {[NOT_NEGATIVE] = "a number from 0 to 1e308",
+                                         [POSITIVE] = "a number from 1e-307 to 1e308",
+                                         [WHOLE] = "a whole number from 0 to 1e9",
+                                         [WHOLE_POSITIVE] = "a whole number from 1 to 1e9",
+                                         [FLAG] = "0 or 1"};
+    double least = range == POSITIVE ? DBL_MIN : range == WHOLE_POSITIVE;
+    double most = range == FLAG ? 1 : range >= WHOLE ? MOST_WHOLE : DBL_MAX;
+    if (value >= least && value <= most && (range < WHOLE || value == floor(value)))
+        return true;
+    const char *what = wanted[range];
+    if (value <= 0 && range < WHOLE)
+        what = range == POSITIVE ? "above 0" : "0 or more";
+    return faults_add(builder->faults, "out_of_range", where, "must be %s, not %.10g", what, value);
+}
+
+static void read_numbers(struct builder *builder, const char *list, int index,
+                         const struct field *fields, int count, unsigned given,
+                         const double *numbers, double *out)
+{
+    for (int k = 0; k < count; k++) {
+        bool usable =
+            given >> k & 1 && check_number(builder, pointer_to(list, index, fields[k].name),
+                                           fields[k].range, numbers[k]);
+        out[k] = usable ? numbers[k] : fields[k].fallback;
+    }
+}
+
+static void add_name(struct builder *builder, struct names *names, const char *list,
+                     const char *name)
+{
+    int index = names->count;
+    int first = names_add(names, name);
+    if (first != index)
+        faults_add(builder->faults, "duplicate_name", pointer_to(list, index, "name"),
+                   "\"%s\" is also the name of /%s/%d", name, list, first);
+}
+
+/* -1, with a fault, if the name is not in the list. */
+static int resolve(struct builder *builder, const struct names *names, const char *name,
+                   struct pointer where)
+{
+    int found = names_find(names, name);
+    if (found >= 0)
+        return found;
+    const char *kind = names == &builder->instance->service_names ? "service" : "processor";
+    const char *nearest = names_nearest(names, name, &builder->suggestion_effort);
+    if (nearest)
+        faults_add(builder->faults, "unknown_name", where,
+                   "no %s is named \"%s\"; did you mean \"%s\"?", kind, name, nearest);
+    else
+        faults_add(builder->faults, "unknown_name", where, "no %s is named \"%s\"", kind, name);
+    return -1;
+}
+
+static struct processor build_processor(struct builder *builder, int u)
+{
+    const struct processor_draft *draft = &builder->draft->processors[u];
+    double numbers[PROCESSOR_FIELDS];
+    read_numbers(builder, "processors", u, processor_fields, PROCESSOR_FIELDS, draft->given,
+                 draft->numbers, numbers);
+    return (struct processor){.speed = numbers[PLACER_PROCESSOR_SPEED],
+                              .memory = numbers[PLACER_PROCESSOR_MEMORY],
+                              .replicas = numbers[PLACER_PROCESSOR_REPLICAS],
+                              .min_services = (int)numbers[PLACER_PROCESSOR_MIN_SERVICES]};
+}
+
+static void build_links(struct builder *builder, struct link *links, int m)
+{
+    int count = builder->draft->link_count;
+    memset(links, 0, ((size_t)m + 1) * sizeof *links);
+    if (count && m && count != m + 1)
+        faults_add(builder->faults, "wrong_length", pointer_to("links", -1, NULL),
+                   "needs %d entries (into the first processor, between each pair and out of the "
+                   "last), not %d",
+                   m + 1, count);
+    for (int u = 0; u < count; u++) {
+        const struct link_draft *draft = &builder->draft->links[u];
+        const char *field = draft->by_bandwidth ? "bandwidth" : NULL;
+        bool usable = check_number(builder, pointer_to("links", u, field),
+                                   draft->by_bandwidth ? POSITIVE : NOT_NEGATIVE, draft->rate);
+        usable &=
+            check_number(builder, pointer_to("links", u, "delay"), NOT_NEGATIVE, draft->delay);
+        if (usable && u <= m)
+            links[u] = (struct link){field ? 1 / draft->rate : draft->rate, draft->delay};
+    }
+}
+
+static bool has(const struct service_draft *draft, placer_service_field field)
+{
+    return draft->given >> field & 1;
+}
+
+static void require(struct builder *builder, int i, placer_service_field field, const char *why)
+{
+    if (!has(&builder->draft->services[i], field))
+        faults_add(builder->faults, "missing",
+                   pointer_to("services", i, service_fields[field].name), "is required%s", why);
+}
+
+static void refuse_beside_counters(struct builder *builder, int i, bool given, const char *field)
+{
+    if (given)
+        faults_add(builder->faults, "conflict", pointer_to("services", i, field),
+                   "follows from measured: give one or the other");
+}
+
+static void derive_from_counters(struct builder *builder, int i, const double *numbers,
+                                 struct service *service)
+{
+    const struct service_draft *draft = &builder->draft->services[i];
+    const placer_instance *instance = builder->instance;
+    bool sized = has(draft, PLACER_SERVICE_BYTES_IN) || has(draft, PLACER_SERVICE_BYTES_OUT);
+    require(builder, i, PLACER_SERVICE_ROWS_IN, "");
+    require(builder, i, PLACER_SERVICE_ROWS_OUT, "");
+    require(builder, i, PLACER_SERVICE_TIME, "");
+    if (sized) {
+        require(builder, i, PLACER_SERVICE_BYTES_IN, " with bytes_out");
+        require(builder, i, PLACER_SERVICE_BYTES_OUT, " with bytes_in");
+    }
+    refuse_beside_counters(builder, i, has(draft, PLACER_SERVICE_SELECTIVITY), "selectivity");
+    refuse_beside_counters(builder, i, has(draft, PLACER_SERVICE_WORK), "work");
+    refuse_beside_counters(builder, i, draft->costs, "costs");
+    refuse_beside_counters(builder, i, sized && has(draft, PLACER_SERVICE_SIZE_FACTOR),
+                           "size_factor");
+
+    int on = -1;
+    if (draft->measured_on)
+        on = resolve(builder, &instance->processor_names, draft->measured_on,
+                     pointer_to("services", i, "measured/on"));
+    double rows_in = numbers[PLACER_SERVICE_ROWS_IN];
+    service->selectivity = numbers[PLACER_SERVICE_ROWS_OUT] / rows_in;
+    service->work = numbers[PLACER_SERVICE_TIME] / rows_in *
+                    (on < 0 ? 1 : instance->model.processors[on].speed);
+    service->data_factor =
+        sized && service->selectivity > 0
+            ? numbers[PLACER_SERVICE_BYTES_OUT] / numbers[PLACER_SERVICE_BYTES_IN]
+            : service->selectivity * numbers[PLACER_SERVICE_SIZE_FACTOR];
+}
+
+static void check_costs(struct builder *builder, int i)
+{
+    const struct service_draft *draft = &builder->draft->services[i];
+    int m = builder->draft->processor_count;
+    struct pointer where = pointer_to("services", i, "costs");
+    if (has(draft, PLACER_SERVICE_WORK))
+        faults_add(builder->faults, "conflict", where, "give work or costs, not both");
+    if (m && draft->cost_count != m)
+        faults_add(builder->faults, "wrong_length", where,
+                   "needs one entry for each processor: %d, not %d", m, draft->cost_count);
+    for (where.item = 0; where.item < draft->cost_count; where.item++) {
+        if (!(draft->costs[where.item] >= 0))
+            check_number(builder, where, NOT_NEGATIVE, draft->costs[where.item]);
+    }
+}
+
+static void build_after(struct builder *builder, int i, struct service *service)
+{
+    struct name_list list = builder->draft->services[i].after;
+    int *after = list.count ? arena_alloc(builder->arena, (size_t)list.count, sizeof *after) : NULL;
+    for (int k = 0; after && k < list.count; k++) {
+        int earlier = resolve(builder, &builder->instance->service_names, list.names[k],
+                              (struct pointer){"services", i, "after", k});
+        if (earlier >= 0 && builder->last_follower[earlier] != i) {
+            builder->last_follower[earlier] = i;
+            after[service->after_count++] = earlier;
+        }
+    }
+    service->after = after;
+}
+
+static void build_only_on(struct builder *builder, int i, struct service *service)
+{
+    struct name_list list = builder->draft->services[i].only_on;
+    size_t words = (size_t)builder->draft->processor_count / 64 + 1;
+    uint64_t *bits = list.names ? arena_alloc(builder->arena, words, sizeof *bits) : NULL;
+    if (!bits)
+        return;
+    service->only_on = memset(bits, 0, words * sizeof *bits);
+    int allowed = 0;
+    for (int k = 0; k < list.count; k++) {
+        int u = resolve(builder, &builder->instance->processor_names, list.names[k],
+                        (struct pointer){"services", i, "only_on", k});
+        if (u >= 0 && !service_is_allowed(service, u)) {
+            bits[u / 64] |= (uint64_t)1 << (u % 64);
+            allowed++;
+        }
+    }
+    if (allowed == builder->draft->processor_count)
+        service->only_on = NULL;
+}
+
+static struct service build_service(struct builder *builder, int i)
+{
+    const struct service_draft *draft = &builder->draft->services[i];
+    double numbers[SERVICE_FIELDS];
+    read_numbers(builder, "services", i, service_fields, SERVICE_FIELDS, draft->given,
+                 draft->numbers, numbers);
+    struct service service = {.memory = numbers[PLACER_SERVICE_MEMORY]};
+    if (draft->given >> PLACER_SERVICE_ROWS_IN || draft->measured_on) {
+        derive_from_counters(builder, i, numbers, &service);
+    } else {
+        require(builder, i, PLACER_SERVICE_SELECTIVITY, ", unless measured is given");
+        if (draft->costs)
+            check_costs(builder, i);
+        else
+            require(builder, i, PLACER_SERVICE_WORK, ", unless costs or measured is given");
+        service.selectivity = numbers[PLACER_SERVICE_SELECTIVITY];
+        service.data_factor = service.selectivity * numbers[PLACER_SERVICE_SIZE_FACTOR];
+        service.work = numbers[PLACER_SERVICE_WORK];
+        service.costs = draft->costs;
+    }
+    build_after(builder, i, &service);
+    build_only_on(builder, i, &service);
+    return service;
+}
+
+/* For each processor, its entry in the draft's current plan, or -1. NULL if out of memory. */
+static int *index_current(struct builder *builder)
+{
+    const struct draft *draft = builder->draft;
+    int *entry = arena_alloc(builder->arena, (size_t)draft->processor_count, sizeof *entry);
+    if (!entry)
+        return NULL;
+    memset(entry, -1, (size_t)draft->processor_count * sizeof *entry);
+    for (int k = 0; k < draft->current_count; k++) {
+        const char *name = draft->current[k].processor;
+        struct pointer where = pointer_to("current_plan", k, "processor");
+        int u = resolve(builder, &builder->instance->processor_names, name, where);
+        if (u >= 0 && entry[u] >= 0)
+            faults_add(builder->faults, "duplicate_name", where,
+                       "\"%s\" is also listed at /current_plan/%d", name, entry[u]);
+        else if (u >= 0)
+            entry[u] = k;
+    }
+    return entry;
+}
+
+static void build_current(struct builder *builder)
+{
+    const struct draft *draft = builder->draft;
+    const struct names *names = &builder->instance->service_names;
+    struct plan *plan = &builder->instance->current;
+    int *entry = index_current(builder);
+    size_t placed = 0;
+    for (int k = 0; k < draft->current_count; k++) {
+        struct name_list list = draft->current[k].services;
+        for (int j = 0; j < list.count; j++)
+            resolve(builder, names, list.names[j],
+                    (struct pointer){"current_plan", k, "services", j});
+        placed += (size_t)list.count;
+    }
+    if (!entry || builder->faults->count || builder->faults->out_of_memory)
+        return;
+    if (placed > MOST_WHOLE || !plan_init(plan, (int)placed, draft->processor_count)) {
+        builder->arena->out_of_memory = true;
+        return;
+    }
+    int next = 0;
+    for (int u = 0; u < draft->processor_count; u++) {
+        for (int j = 0; entry[u] >= 0 && j < draft->current[entry[u]].services.count; j++)
+            plan->order[next++] = names_find(names, draft->current[entry[u]].services.names[j]);
+        plan->start[u + 1] = next;
+    }
+}
+
+static void build_settings(struct builder *builder, struct model *model)
+{
+    if (model->objective != PLACER_LATENCY && model->objective != PLACER_PERIOD)
+        faults_add(builder->faults, "out_of_range", pointer_to("objective", -1, NULL),
+                   "must be latency or period");
+    if (model->ordering != PLACER_FREE && model->ordering != PLACER_FIXED)
+        faults_add(builder->faults, "out_of_range", pointer_to("ordering", -1, NULL),
+                   "must be free or fixed");
+    double numbers[INSTANCE_FIELDS];
+    read_numbers(builder, NULL, -1, instance_fields, INSTANCE_FIELDS, builder->draft->given,
+                 builder->draft->numbers, numbers);
+    model->input_size = numbers[PLACER_INPUT_SIZE];
+    model->overlap = numbers[PLACER_OVERLAP] != 0;
+    model->max_period = numbers[PLACER_MAX_PERIOD];
+    model->max_latency = numbers[PLACER_MAX_LATENCY];
+}
+
+void build_model(placer_instance *instance)
+{
+    const struct draft *draft = &instance->draft;
+    struct arena *arena = &instance->arena;
+    struct model *model = &instance->model;
+    int n = draft->service_count;
+    int m = draft->processor_count;
+    struct builder builder = {instance,
+                              draft,
+                              arena,
+                              &instance->faults,
+                              SUGGESTION_EFFORT,
+                              arena_alloc(arena, (size_t)n, sizeof(int))};
+    struct service *services = arena_alloc(arena, (size_t)n, sizeof *services);
+    struct processor *processors = arena_alloc(arena, (size_t)m, sizeof *processors);
+    struct link *links = arena_alloc(arena, (size_t)m + 1, sizeof *links);
+    names_init(&instance->service_names, arena, n);
+    names_init(&instance->processor_names, arena, m);
+    if (arena->out_of_memory)
+        return;
+    memset(builder.last_follower, -1, (size_t)n * sizeof(int));
+    model->n = n;
+    model->m = m;
+    model->services = services;
+    model->processors = processors;
+    model->links = links;
+    model->service_names = instance->service_names.list;
+    model->processor_names = instance->processor_names.list;
+
+    build_settings(&builder, model);
+    if (m == 0)
+        faults_add(builder.faults, "missing", pointer_to("processors", -1, NULL),
+                   "needs at least one processor");
+    for (int u = 0; u < m; u++) {
+        add_name(&builder, &instance->processor_names, "processors", draft->processors[u].name);
+        processors[u] = build_processor(&builder, u);
+    }
+    for (int i = 0; i < n; i++)
+        add_name(&builder, &instance->service_names, "services", draft->services[i].name);
+    for (int i = 0; i < n; i++)
+        services[i] = build_service(&builder, i);
+    build_links(&builder, links, m);
+    if (draft->current_count)
+        build_current(&builder);
+}

@@ -1,0 +1,80 @@
+/* An instance: first a draft of what the caller said, then the model made from it. */
+#ifndef PLACER_MODEL_INSTANCE_H
+#define PLACER_MODEL_INSTANCE_H
+
+#include "model/names.h"
+#include "model/plan.h"
+
+enum {
+    INSTANCE_FIELDS = PLACER_MAX_LATENCY + 1,
+    SERVICE_FIELDS = PLACER_SERVICE_BYTES_OUT + 1,
+    PROCESSOR_FIELDS = PLACER_PROCESSOR_MIN_SERVICES + 1
+};
+
+struct name_list {
+    const char **names; /* NULL if the list was not given. */
+    int count;
+};
+
+/* In each draft, `given` has a bit for every number that was set. */
+struct service_draft {
+    const char *name;
+    unsigned given;
+    int cost_count;
+    double numbers[SERVICE_FIELDS];
+    const double *costs;
+    const char *measured_on;
+    struct name_list after, only_on;
+};
+
+struct processor_draft {
+    const char *name;
+    unsigned given;
+    double numbers[PROCESSOR_FIELDS];
+};
+
+struct link_draft {
+    bool by_bandwidth;
+    double rate; /* The bandwidth, or the time per unit. */
+    double delay;
+};
+
+struct stage_draft {
+    const char *processor;
+    struct name_list services;
+};
+
+struct draft {
+    unsigned given;
+    double numbers[INSTANCE_FIELDS];
+    struct service_draft *services;
+    struct processor_draft *processors;
+    struct link_draft *links;
+    struct stage_draft *current;
+    int service_count, processor_count, link_count, current_count;
+};
+
+struct placer_instance {
+    struct model model;
+    struct plan current; /* Zeroed if there is none. */
+    char problem[sizeof "FAC-LAT"];
+    struct names service_names, processor_names;
+
+    bool finished;
+    placer_error verdict;
+    struct faults faults;
+    struct draft draft; /* Released on finishing. */
+    struct arena arena; /* Holds every name, list and array of the model. */
+};
+
+static inline bool instance_is_ready(const placer_instance *instance)
+{
+    return instance && instance->finished && instance->verdict == PLACER_OK;
+}
+
+/* The steps of placer_instance_finish(). Each adds what it finds to the instance's faults. */
+void build_model(placer_instance *instance);
+void check_cycles(placer_instance *instance);
+void check_magnitudes(placer_instance *instance);
+
+#endif

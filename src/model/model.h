@@ -1,0 +1,138 @@
+/* The numbers of a valid instance: all that a solver sees.
+ *
+ * A model borrows its arrays, so a solver may copy the struct and change the copy: another
+ * objective, another limit, a constraint dropped. Call model_traits() on the copy as needed. */
+#ifndef PLACER_MODEL_MODEL_H
+#define PLACER_MODEL_MODEL_H
+
+#include <placer/placer.h>
+
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+
+/* Rounding allowed against memory, max_period and max_latency, in plans and proofs alike. */
+#define LIMIT_SLACK (1 + 1e-9)
+
+/* No plan of a valid instance has a volume, or a service or link time, above this. */
+#define LARGEST_FIGURE 1e150
+
+struct service {
+    double selectivity;
+    double data_factor;      /* selectivity * size_factor */
+    double work;             /* Unused where there are costs. */
+    double memory;           /* 0 if none was given. */
+    const double *costs;     /* For each processor, INFINITY where forbidden; or NULL. */
+    const uint64_t *only_on; /* A bit for each processor; NULL for all of them. */
+    const int *after;        /* Distinct services that must run earlier. */
+    int after_count;
+};
+
+struct processor {
+    double speed;
+    double memory; /* INFINITY if unlimited. */
+    double replicas;
+    int min_services;
+};
+
+struct link {
+    double per_unit;
+    double delay;
+};
+
+struct model {
+    int n; /* Services: may be 0. */
+    int m; /* Processors: at least 1. */
+    placer_objective objective;
+    placer_ordering ordering;
+    bool overlap;
+    double input_size;
+    double max_period;  /* INFINITY if none. */
+    double max_latency; /* INFINITY if none. */
+    const struct service *services;
+    const struct processor *processors;
+    const struct link *links; /* m + 1; all zero if none were given. */
+    const char *const *service_names;
+    const char *const *processor_names;
+};
+
+/* What sets a model apart from the paper's proportional one. A field left at a value that changes
+ * nothing, such as a size_factor of 1 or a memory that everything fits in, sets no trait. */
+enum trait {
+    TRAIT_COSTS = 1 << 0,
+    TRAIT_ONLY_ON = 1 << 1,
+    TRAIT_AFTER = 1 << 2,
+    TRAIT_SIZE_FACTOR = 1 << 3,
+    TRAIT_MEMORY = 1 << 4,
+    TRAIT_MIN_SERVICES = 1 << 5,
+    TRAIT_REPLICAS = 1 << 6,
+    TRAIT_DELAY = 1 << 7,
+    TRAIT_OVERLAP = 1 << 8,
+    TRAIT_MAX_PERIOD = 1 << 9,
+    TRAIT_MAX_LATENCY = 1 << 10
+};
+
+/* O(n + m). */
+unsigned model_traits(const struct model *model);
+
+static inline bool service_is_allowed(const struct service *service, int u)
+{
+    return !service->only_on || (service->only_on[u / 64] >> (u % 64) & 1);
+}
+
+/* Time per row of service i on processor u; INFINITY where it may not run. Beware that a volume
+ * of 0 times INFINITY is NaN: test for a forbidden place first. */
+static inline double model_cost(const struct model *model, int i, int u)
+{
+    const struct service *service = &model->services[i];
+    if (!service_is_allowed(service, u))
+        return INFINITY;
+    return service->costs ? service->costs[u] : service->work / model->processors[u].speed;
+}
+
+/* A volume too small for a normal double counts as 0, which also keeps slow denormals away. */
+static inline double volume_after(double volume, double factor)
+{
+    double product = volume * factor;
+    return product < DBL_MIN ? 0 : product;
+}
+
+/* What link u adds to the latency. */
+static inline double link_latency(const struct model *model, int u, double data)
+{
+    return data * model->links[u].per_unit + model->links[u].delay;
+}
+
+/* How long link u occupies the processors at its ends. */
+static inline double link_busy(const struct model *model, int u, double data)
+{
+    return model->overlap ? data * model->links[u].per_unit : link_latency(model, u, data);
+}
+
+static inline double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double cycle_time(const struct model *model, int u, double receive, double compute,
+                                double send)
+{
+    double busy =
+        model->overlap ? larger(receive, larger(compute, send)) : receive + compute + send;
+    return busy / model->processors[u].replicas;
+}
+
+/* Without `after`, a processor does best to run its services by rising rank. */
+static inline double service_rank(double selectivity, double cost)
+{
+    if (cost > 0)
+        return (selectivity - 1) / cost;
+    return selectivity == 1 ? 0 : copysign(INFINITY, selectivity - 1);
+}
+
+#endif

@@ -1,0 +1,145 @@
+#include "model/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool plan_init(struct plan *plan, int n, int m)
+{
+    plan->start = calloc((size_t)m + 1 + (size_t)n, sizeof(int));
+    plan->order = plan->start ? plan->start + m + 1 : NULL;
+    return plan->start;
+}
+
+void plan_release(struct plan *plan)
+{
+    free(plan->start);
+    *plan = (struct plan){0};
+}
+
+void plan_copy(struct plan *to, const struct plan *from, int m)
+{
+    memcpy(to->start, from->start, ((size_t)m + 1) * sizeof(int));
+    memcpy(to->order, from->order, (size_t)from->start[m] * sizeof(int));
+}
+
+struct price plan_price(const struct model *model, const struct plan *plan, struct stage *stages)
+{
+    double rows = model->input_size;
+    double data = model->input_size;
+    struct price price = {.latency = link_latency(model, 0, data)};
+    for (int u = 0; u < model->m; u++) {
+        struct stage stage = {.data_in = data, .receive_time = link_busy(model, u, data)};
+        for (int k = plan->start[u]; k < plan->start[u + 1]; k++) {
+            int i = plan->order[k];
+            double cost = model_cost(model, i, u);
+            if (cost < INFINITY)
+                stage.compute_time += rows * cost;
+            rows = volume_after(rows, model->services[i].selectivity);
+            data = volume_after(data, model->services[i].data_factor);
+        }
+        stage.rows_out = rows;
+        stage.data_out = data;
+        stage.send_time = link_busy(model, u + 1, data);
+        stage.cycle_time =
+            cycle_time(model, u, stage.receive_time, stage.compute_time, stage.send_time);
+        price.latency += stage.compute_time + link_latency(model, u + 1, data);
+        if (stage.cycle_time > price.period) {
+            price.period = stage.cycle_time;
+            price.bottleneck = u;
+        }
+        if (stages)
+            stages[u] = stage;
+    }
+    return price;
+}
+
+static bool places_each_once(const struct model *model, const struct plan *plan, int *position,
+                             struct faults *violations)
+{
+    bool kept = true;
+    for (int i = 0; i < model->n; i++)
+        position[i] = -1;
+    for (int k = 0; k < plan->start[model->m]; k++) {
+        int i = plan->order[k];
+        if (position[i] >= 0)
+            kept = faults_add(violations, "placed_twice", pointer_to("services", i, NULL),
+                              "\"%s\" is placed more than once", model->service_names[i]);
+        position[i] = k;
+    }
+    for (int i = 0; i < model->n; i++) {
+        if (position[i] < 0)
+            kept = faults_add(violations, "not_placed", pointer_to("services", i, NULL),
+                              "\"%s\" is not placed", model->service_names[i]);
+    }
+    return kept;
+}
+
+static bool keeps_order(const struct model *model, const struct plan *plan, const int *position,
+                        struct faults *violations)
+{
+    const char *const *names = model->service_names;
+    bool kept = true;
+    for (int k = 1; model->ordering == PLACER_FIXED && k < plan->start[model->m]; k++) {
+        if (plan->order[k] < plan->order[k - 1])
+            kept = faults_add(violations, "ordering", pointer_to("ordering", -1, NULL),
+                              "\"%s\" runs before \"%s\", against the fixed order",
+                              names[plan->order[k - 1]], names[plan->order[k]]);
+    }
+    for (int i = 0; i < model->n; i++) {
+        const struct service *service = &model->services[i];
+        for (int k = 0; k < service->after_count && position[i] >= 0; k++) {
+            if (position[service->after[k]] > position[i])
+                kept = faults_add(violations, "after", pointer_to("services", i, "after"),
+                                  "\"%s\" runs before \"%s\", which it must follow", names[i],
+                                  names[service->after[k]]);
+        }
+    }
+    return kept;
+}
+
+static bool suits_processor(const struct model *model, const struct plan *plan, int u,
+                            struct faults *violations)
+{
+    const struct processor *processor = &model->processors[u];
+    const char *name = model->processor_names[u];
+    bool kept = true;
+    double memory = 0;
+    for (int k = plan->start[u]; k < plan->start[u + 1]; k++) {
+        int i = plan->order[k];
+        const struct service *service = &model->services[i];
+        memory += service->memory;
+        bool allowed = service_is_allowed(service, u);
+        if (!allowed || (service->costs && service->costs[u] == INFINITY))
+            kept = faults_add(violations, "not_allowed",
+                              pointer_to("services", i, allowed ? "costs" : "only_on"),
+                              "\"%s\" may not run on \"%s\"", model->service_names[i], name);
+    }
+    int hosted = plan->start[u + 1] - plan->start[u];
+    if (hosted < processor->min_services)
+        kept = faults_add(violations, "min_services", pointer_to("processors", u, "min_services"),
+                          "\"%s\" hosts %d of the %d services it must", name, hosted,
+                          processor->min_services);
+    if (memory > processor->memory * LIMIT_SLACK)
+        kept = faults_add(violations, "memory", pointer_to("processors", u, "memory"),
+                          "the services on \"%s\" need %.10g of memory, but it has %.10g", name,
+                          memory, processor->memory);
+    return kept;
+}
+
+bool plan_check(const struct model *model, const struct plan *plan, struct price price,
+                int *position, struct faults *violations)
+{
+    bool kept = places_each_once(model, plan, position, violations);
+    kept &= keeps_order(model, plan, position, violations);
+    for (int u = 0; u < model->m; u++)
+        kept &= suits_processor(model, plan, u, violations);
+    if (price.period > model->max_period * LIMIT_SLACK)
+        kept = faults_add(violations, "max_period", pointer_to("max_period", -1, NULL),
+                          "the period is %.10g, above the limit of %.10g", price.period,
+                          model->max_period);
+    if (price.latency > model->max_latency * LIMIT_SLACK)
+        kept = faults_add(violations, "max_latency", pointer_to("max_latency", -1, NULL),
+                          "the latency is %.10g, above the limit of %.10g", price.latency,
+                          model->max_latency);
+    return kept;
+}
