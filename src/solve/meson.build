@@ -1,4 +1,5 @@
-library_sources += files('search.c')
+library_sources += files('classify.c', 'dispatch.c', 'first_plan.c', 'keys.c', 'obstacles.c',
+  'options.c', 'precedence.c', 'progress.c', 'result.c', 'search.c', 'solve.c')
 subdir('fixed')
 subdir('rank')
 subdir('latency')

@@ -1,0 +1,35 @@
+#include "solve/classify.h"
+
+#include "model/instance.h"
+#include "solve/period/period.h"
+
+static unsigned traits_that_matter(const struct model *model)
+{
+    unsigned traits = model_traits(model);
+    if (model->objective == PLACER_PERIOD)
+        return traits & ~(unsigned)TRAIT_MAX_PERIOD;
+    /* Overlap and replicas change cycle times only, and delays add the same to every latency. */
+    if (!(traits & TRAIT_MAX_PERIOD))
+        traits &= ~(unsigned)(TRAIT_OVERLAP | TRAIT_REPLICAS | TRAIT_DELAY);
+    return traits & ~(unsigned)TRAIT_MAX_LATENCY;
+}
+
+enum method classify(const struct model *model)
+{
+    if (model->ordering == PLACER_FIXED || model->n <= 1)
+        return METHOD_FIXED;
+    unsigned traits = traits_that_matter(model);
+    bool latency = model->objective == PLACER_LATENCY;
+    if (!(traits & TRAIT_AFTER) && (model->m == 1 || (latency && !traits)))
+        return METHOD_RANK;
+    if (latency && !(traits & ~(unsigned)(TRAIT_COSTS | TRAIT_ONLY_ON)))
+        return METHOD_LATENCY;
+    if (!latency && !(traits & ~(unsigned)PERIOD_TRAITS))
+        return METHOD_PERIOD;
+    return METHOD_GENERAL;
+}
+
+bool placer_instance_is_polynomial(const placer_instance *instance)
+{
+    return instance_is_ready(instance) && method_is_polynomial(classify(&instance->model));
+}

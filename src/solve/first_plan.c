@@ -1,0 +1,219 @@
+/* Takes the services in rank order, or the fixed one, and gives each the nearest processor to a
+ * preferred one that can still take it. Preferring the first processor is the safest, since it
+ * leaves the most choice to the services that follow; the objective suggests a better preference.
+ */
+#include "solve/first_plan.h"
+
+#include "solve/keys.h"
+#include "solve/precedence.h"
+
+#include <stdlib.h>
+
+/* Processors to try for each service, on average, before looking only ahead of the last one used.
+ */
+enum { EFFORT = 256 };
+
+struct greedy {
+    const struct model *model;
+    int *sequence;  /* The services in the order they are taken. */
+    int *preferred; /* For each place in the sequence. */
+    int *host;      /* For each service. */
+    int *hosted;    /* For each processor, as is `memory`. */
+    double *memory;
+    int64_t lacking; /* Services that min_services still call for. */
+    int64_t effort_left;
+};
+
+/* On the last processor open to it, as a guide to its size. */
+static double typical_work(const struct model *model, int i)
+{
+    const struct service *service = &model->services[i];
+    for (int u = model->m - 1; service->costs && u >= 0; u--) {
+        if (service->costs[u] < INFINITY)
+            return service->costs[u] * model->processors[u].speed;
+    }
+    return service->costs ? 0 : service->work;
+}
+
+static bool choose_sequence(struct greedy *greedy)
+{
+    const struct model *model = greedy->model;
+    int n = model->n;
+    for (int i = 0; i < n; i++)
+        greedy->sequence[i] = i;
+    if (model->ordering == PLACER_FIXED)
+        return true;
+    struct precedence graph;
+    struct keyed *ranks = malloc((2 * (size_t)n + 1) * sizeof *ranks);
+    bool ready = precedence_init(&graph, model) && ranks;
+    if (ready) {
+        for (int i = 0; i < n; i++) {
+            uint64_t key = rank_key(model->services[i].selectivity, typical_work(model, i));
+            ranks[i] = (struct keyed){key, i};
+        }
+        sort_keyed(ranks, ranks + n, n);
+        int *wish = greedy->preferred;
+        for (int k = 0; k < n; k++)
+            wish[k] = ranks[k].item;
+        precedence_order(&graph, model, wish, greedy->sequence);
+    }
+    precedence_release(&graph);
+    free(ranks);
+    return ready;
+}
+
+static void prefer(struct greedy *greedy, int u)
+{
+    for (int k = 0; k < greedy->model->n; k++)
+        greedy->preferred[k] = u;
+}
+
+static void prefer_fastest(struct greedy *greedy)
+{
+    const struct model *model = greedy->model;
+    int fastest = 0;
+    for (int u = 0; u < model->m; u++) {
+        if (model->processors[u].speed >= model->processors[fastest].speed)
+            fastest = u;
+    }
+    prefer(greedy, fastest);
+}
+
+static double power_of(const struct processor *processor)
+{
+    return processor->speed * processor->replicas;
+}
+
+/* Shares the work out in proportion to each processor's power. */
+static void prefer_balance(struct greedy *greedy)
+{
+    const struct model *model = greedy->model;
+    double all_power = 0;
+    for (int u = 0; u < model->m; u++)
+        all_power += power_of(&model->processors[u]);
+    double all_work = 0;
+    double rows = model->input_size;
+    for (int k = 0; k < model->n; k++) {
+        all_work += rows * typical_work(model, greedy->sequence[k]);
+        rows = volume_after(rows, model->services[greedy->sequence[k]].selectivity);
+    }
+    double work = 0;
+    double power = power_of(&model->processors[0]);
+    rows = model->input_size;
+    for (int k = 0, u = 0; k < model->n; k++) {
+        double own = rows * typical_work(model, greedy->sequence[k]);
+        while (u + 1 < model->m && work + own / 2 > all_work * (power / all_power))
+            power += power_of(&model->processors[++u]);
+        greedy->preferred[k] = u;
+        work += own;
+        rows = volume_after(rows, model->services[greedy->sequence[k]].selectivity);
+    }
+}
+
+static bool lacks_services(const struct greedy *greedy, int u)
+{
+    return greedy->hosted[u] < greedy->model->processors[u].min_services;
+}
+
+static bool can_take(struct greedy *greedy, int k, int u)
+{
+    const struct model *model = greedy->model;
+    int i = greedy->sequence[k];
+    greedy->effort_left--;
+    if (model->n - k <= greedy->lacking && !lacks_services(greedy, u))
+        return false;
+    return model_cost(model, i, u) < INFINITY && greedy->memory[u] + model->services[i].memory <=
+                                                     model->processors[u].memory * LIMIT_SLACK;
+}
+
+/* -1 if there is none. */
+static int choose_host(struct greedy *greedy, int k, int first_lacking)
+{
+    const struct model *model = greedy->model;
+    const struct service *service = &model->services[greedy->sequence[k]];
+    int previous = k > 0 ? greedy->host[greedy->sequence[k - 1]] : 0;
+    int earliest = model->ordering == PLACER_FIXED ? previous : 0;
+    for (int j = 0; j < service->after_count; j++) {
+        if (greedy->host[service->after[j]] > earliest)
+            earliest = greedy->host[service->after[j]];
+    }
+    int wished = greedy->preferred[k] < first_lacking ? greedy->preferred[k] : first_lacking;
+    if (greedy->effort_left < 0 && !service->costs && !service->only_on)
+        wished = previous;
+    if (wished < earliest)
+        wished = earliest;
+    for (int u = wished; u < model->m; u++) {
+        if (can_take(greedy, k, u))
+            return u;
+    }
+    for (int u = wished - 1; u >= earliest; u--) {
+        if (can_take(greedy, k, u))
+            return u;
+    }
+    return -1;
+}
+
+static bool assign(struct greedy *greedy)
+{
+    const struct model *model = greedy->model;
+    greedy->lacking = 0;
+    greedy->effort_left = EFFORT * ((int64_t)model->n + model->m);
+    for (int u = 0; u < model->m; u++) {
+        greedy->hosted[u] = 0;
+        greedy->memory[u] = 0;
+        greedy->lacking += model->processors[u].min_services;
+    }
+    for (int k = 0, first_lacking = 0; k < model->n; k++) {
+        while (first_lacking < model->m && !lacks_services(greedy, first_lacking))
+            first_lacking++;
+        int u = choose_host(greedy, k, first_lacking);
+        if (u < 0)
+            return false;
+        greedy->host[greedy->sequence[k]] = u;
+        greedy->lacking -= lacks_services(greedy, u);
+        greedy->hosted[u]++;
+        greedy->memory[u] += model->services[greedy->sequence[k]].memory;
+    }
+    return true;
+}
+
+static void offer_assignment(struct search *search, struct greedy *greedy, struct plan *plan)
+{
+    if (!assign(greedy))
+        return;
+    for (int u = 0; u < greedy->model->m; u++)
+        plan->start[u + 1] = plan->start[u] + greedy->hosted[u];
+    for (int k = 0; k < greedy->model->n; k++) {
+        int u = greedy->host[greedy->sequence[k]];
+        plan->order[plan->start[u + 1] - greedy->hosted[u]--] = greedy->sequence[k];
+    }
+    search_offer(search, plan);
+}
+
+void offer_first_plan(struct search *search)
+{
+    const struct model *model = search->model;
+    size_t n = (size_t)model->n;
+    struct plan plan = {0};
+    struct greedy greedy = {.model = model,
+                            .sequence = calloc(3 * n + (size_t)model->m, sizeof(int)),
+                            .memory = calloc((size_t)model->m, sizeof(double))};
+    if (greedy.sequence && greedy.memory && plan_init(&plan, model->n, model->m)) {
+        greedy.preferred = greedy.sequence + n;
+        greedy.host = greedy.preferred + n;
+        greedy.hosted = greedy.host + n;
+    }
+    if (plan.start && choose_sequence(&greedy)) {
+        prefer_balance(&greedy);
+        offer_assignment(search, &greedy, &plan);
+        prefer_fastest(&greedy);
+        offer_assignment(search, &greedy, &plan);
+        prefer(&greedy, 0);
+        offer_assignment(search, &greedy, &plan);
+    } else {
+        search->budget->memory_was_refused = true;
+    }
+    plan_release(&plan);
+    free(greedy.memory);
+    free(greedy.sequence);
+}

@@ -1,0 +1,65 @@
+#include "solve/keys.h"
+
+#include <math.h>
+
+enum { FEW = 96, DIGITS = 8, RADIX = 256, FRACTION_BITS = 50, EXPONENT_BIAS = 4096 };
+
+static void sort_by_insertion(struct keyed *items, int count)
+{
+    for (int k = 1; k < count; k++) {
+        struct keyed moved = items[k];
+        int place = k;
+        for (; place > 0 && items[place - 1].key > moved.key; place--)
+            items[place] = items[place - 1];
+        items[place] = moved;
+    }
+}
+
+static unsigned digit_of(uint64_t key, int digit)
+{
+    return key >> 8 * digit & (RADIX - 1);
+}
+
+void sort_keyed(struct keyed *items, struct keyed *spare, int count)
+{
+    if (count <= FEW) {
+        sort_by_insertion(items, count);
+        return;
+    }
+    int places[DIGITS][RADIX] = {0};
+    for (int k = 0; k < count; k++) {
+        for (int digit = 0; digit < DIGITS; digit++)
+            places[digit][digit_of(items[k].key, digit)]++;
+    }
+    /* An even number of passes leaves the result in `items`. */
+    for (int digit = 0; digit < DIGITS; digit++) {
+        const struct keyed *from = digit % 2 ? spare : items;
+        struct keyed *to = digit % 2 ? items : spare;
+        for (int value = 0, total = 0; value < RADIX; value++) {
+            int these = places[digit][value];
+            places[digit][value] = total;
+            total += these;
+        }
+        for (int k = 0; k < count; k++)
+            to[places[digit][digit_of(from[k].key, digit)]++] = from[k];
+    }
+}
+
+uint64_t rank_key(long double selectivity, long double cost)
+{
+    const uint64_t zero = UINT64_C(1) << 63;
+    if (selectivity == 1)
+        return zero;
+    long double rank = cost > 0 ? fabsl(selectivity - 1) / cost : INFINITY;
+    uint64_t size = zero - 1;
+    if (rank < INFINITY) {
+        int exponent = 0;
+        double fraction = (double)frexpl(rank, &exponent);
+        if (rank == 0 || exponent <= -EXPONENT_BIAS)
+            size = 1;
+        else if (exponent < EXPONENT_BIAS - 1)
+            size = ((uint64_t)(exponent + EXPONENT_BIAS) << FRACTION_BITS) +
+                   (uint64_t)((2 * fraction - 1) * (double)(UINT64_C(1) << FRACTION_BITS));
+    }
+    return selectivity > 1 ? zero + size : zero - size;
+}

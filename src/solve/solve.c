@@ -1,0 +1,124 @@
+/* One solve from end to end: the budget, the warm starts, the search, and the checked result. */
+#include "solve/solve.h"
+
+#include "model/instance.h"
+#include "solve/progress.h"
+
+#include <stdlib.h>
+
+static void set_budget(struct budget *budget, const placer_options *options, double began_ms)
+{
+    double limit = options->values[PLACER_TIME_LIMIT_MS];
+    double deadline = options->values[PLACER_DEADLINE_MS];
+    double work = options->values[PLACER_WORK_LIMIT];
+    double memory = options->values[PLACER_MEMORY_LIMIT_BYTES];
+    budget->stop_at_ms = began_ms + smaller(limit, deadline);
+    budget->time_reason = deadline < limit ? PLACER_STOP_DEADLINE : PLACER_STOP_TIME_LIMIT;
+    budget->work_limit = work < 0x1p63 ? (uint64_t)work : UINT64_MAX;
+    budget->memory_limit_bytes = memory < (double)(SIZE_MAX / 2) ? (size_t)memory : SIZE_MAX / 2;
+    budget->cancel = options->cancel;
+    budget->cancel_context = options->cancel_context;
+}
+
+static void offer_warm_starts(struct search *search, const placer_plan *current,
+                              const placer_options *options)
+{
+    const struct model *model = search->model;
+    if (current && !current->violations.count)
+        search_offer(search, &current->plan);
+    if (options->start.start && options->start_n == model->n && options->start_m == model->m)
+        search_offer(search, &options->start);
+}
+
+static placer_stop_reason stop_reason(const struct search *search, placer_status status)
+{
+    if (status == PLACER_INFEASIBLE)
+        return PLACER_STOP_COMPLETED;
+    /* Even after a proof: the limit may have cut the tie-break or the frontier short. */
+    if (search->budget->stopped != PLACER_STOP_NONE)
+        return search->budget->stopped;
+    if (status == PLACER_OPTIMAL)
+        return PLACER_STOP_COMPLETED;
+    if (search_is_settled(search))
+        return PLACER_STOP_GAP;
+    /* No method gives up for any other reason. */
+    return PLACER_STOP_MEMORY_LIMIT;
+}
+
+static placer_error answer(struct search *search, const placer_options *options,
+                           placer_result *result)
+{
+    const struct model *model = search->model;
+    const struct plan *best = search_has_plan(search) ? &search->best : NULL;
+    placer_error error = result_conclude(result, model, best, search_bound(search));
+    if (error)
+        return error;
+    result->algorithm = search->algorithm;
+    result->stop_reason = stop_reason(search, result->status);
+    result->reason = search->reason;
+    search->reason = NULL;
+
+    /* The gain is NAN, and the test false, unless the current plan is valid. */
+    double min_gain = options->values[PLACER_MIN_GAIN];
+    result->kept_current = min_gain > 0 && result->gain < min_gain;
+    if (result->kept_current)
+        error = result_conclude(result, model, &result->current->plan, result->bound);
+    return error;
+}
+
+static placer_error run(const placer_instance *instance, const placer_options *options,
+                        struct solve_probe *probe, placer_result *result)
+{
+    struct budget budget = {.clock_ms = probe->clock_ms ? probe->clock_ms : monotonic_ms};
+    double began_ms = budget.clock_ms();
+    set_budget(&budget, options, began_ms);
+    if (placer_evaluate(instance, &result->current) == PLACER_NO_MEMORY)
+        return PLACER_NO_MEMORY;
+    struct search search;
+    if (!search_init(&search, &instance->model, &budget))
+        return PLACER_NO_MEMORY;
+    search.gap = options->values[PLACER_GAP];
+    search.seed = (uint64_t)options->values[PLACER_SEED];
+    search.threads = (int)options->values[PLACER_THREADS];
+    search.no_shortcuts = probe->no_shortcuts;
+
+    struct progress progress;
+    progress_begin(&progress, &search, options, result->current, began_ms);
+    offer_warm_starts(&search, result->current, options);
+    solve_model(&search);
+    progress_end(&progress);
+
+    placer_error error = answer(&search, options, result);
+    result->work = (double)search_work(&search);
+    search_release(&search);
+    result->solve_ms = budget.clock_ms() - began_ms;
+    probe->peak_memory_bytes = budget.peak_memory_bytes;
+    return error;
+}
+
+placer_error solve_instance(const placer_instance *instance, const placer_options *options,
+                            struct solve_probe *probe, placer_result **out)
+{
+    *out = NULL;
+    if (!instance_is_ready(instance))
+        return PLACER_INVALID;
+    placer_options defaults;
+    if (!options)
+        options_init(&defaults);
+    placer_result *result = calloc(1, sizeof *result);
+    if (!result)
+        return PLACER_NO_MEMORY;
+    placer_error error = run(instance, options ? options : &defaults, probe, result);
+    if (error)
+        placer_result_free(result);
+    else
+        *out = result;
+    return error;
+}
+
+placer_error placer_solve(const placer_instance *instance, const placer_options *options,
+                          placer_result **out)
+{
+    struct solve_probe probe = {0};
+    return solve_instance(instance, options, &probe, out);
+}
