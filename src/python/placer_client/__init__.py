@@ -1,0 +1,18 @@
+"""A client for placerd that needs only the standard library."""
+
+from .answers import Evaluation, Fault, Job, Result, Stage
+from .client import Client
+from .errors import ApiError, PlacerError, Unreachable, WaitTimeout
+
+__all__ = [
+    "ApiError",
+    "Client",
+    "Evaluation",
+    "Fault",
+    "Job",
+    "PlacerError",
+    "Result",
+    "Stage",
+    "Unreachable",
+    "WaitTimeout",
+]

@@ -1,0 +1,72 @@
+"""The shapes of the daemon's answers. They are plain dictionaries: later releases may add keys."""
+
+from typing import Any, Literal, TypedDict
+
+
+class Fault(TypedDict):
+    """Something wrong with an instance or a plan, and where, as a JSON Pointer."""
+
+    code: str
+    pointer: str
+    detail: str
+
+
+class Stage(TypedDict):
+    """One processor's part of a plan."""
+
+    processor: str
+    services: list[str]
+    receive_time: float
+    compute_time: float
+    send_time: float
+    cycle_time: float
+    rows_out: float
+    data_in: float
+    data_out: float
+
+
+class Evaluation(TypedDict):
+    """What a given plan costs, and the rules that it breaks."""
+
+    period: float
+    latency: float
+    placement: list[Stage]
+    violations: list[Fault]
+
+
+class Result(TypedDict, total=False):
+    """A solve's outcome. There is a plan if `status` is "optimal" or "feasible"."""
+
+    problem: str
+    complexity: Literal["polynomial", "np-hard"]
+    algorithm: str
+    status: Literal["optimal", "feasible", "infeasible", "unknown"]
+    stop_reason: str
+    reason: str
+    value: float
+    lower_bound: float
+    gap: float
+    period: float
+    latency: float
+    bottleneck: str
+    solve_ms: float
+    placement: list[Stage]
+    current: Evaluation
+    gain: float | None
+    kept_current: bool
+    explanation: dict[str, Any]
+    frontier: list["Result"]
+
+
+class Job(TypedDict):
+    """While it runs, and after a cancel, `result` is the best plan so far."""
+
+    id: str
+    state: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    created_at: str
+    started_at: str | None
+    finished_at: str | None
+    expires_at: str | None
+    attempts: int
+    result: Result | None
+    error: dict[str, Any] | None
