@@ -1,5 +1,13 @@
+test_includes = include_directories('..')
+
+# Instances and enumeration, without check: for the benchmarks too.
+instances_dep = declare_dependency(
+  link_with: static_library('instances', 'exhaustive.c', 'instances.c', dependencies: core_dep,
+    include_directories: test_includes),
+  include_directories: test_includes,
+  dependencies: core_dep)
+
 support_dep = declare_dependency(
-  link_with: static_library('support', 'main.c', dependencies: [core_dep, check_dep],
-    include_directories: include_directories('..')),
-  include_directories: include_directories('..'),
-  dependencies: [core_dep, check_dep])
+  link_with: static_library('support', 'main.c', 'verify.c',
+    dependencies: [instances_dep, check_dep]),
+  dependencies: [instances_dep, check_dep])

@@ -1,0 +1,323 @@
+#include "support/instances.h"
+
+#include "solve/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { NAME_SIZE = 16, MOST_AFTER = 3, LIMIT_SAMPLES = 6 };
+
+struct maker {
+    struct recipe recipe;
+    uint64_t state;
+    double unit;
+    placer_instance *instance;
+    int *order; /* A running order that `after` will allow. */
+    double *costs;
+    char (*names)[NAME_SIZE];
+    const char **list;
+};
+
+static void *must(void *allocated)
+{
+    if (!allocated)
+        abort();
+    return allocated;
+}
+
+static bool chance(uint64_t *state, double probability)
+{
+    return random_unit(state) < probability;
+}
+
+static double between(uint64_t *state, double low, double high)
+{
+    return low + (high - low) * random_unit(state);
+}
+
+static bool wants(const struct maker *maker, unsigned trait)
+{
+    return maker->recipe.traits & trait;
+}
+
+static bool is_lenient(const struct maker *maker)
+{
+    return maker->recipe.flavour == FLAVOUR_LONG;
+}
+
+static double draw_positive(struct maker *maker)
+{
+    if (maker->recipe.flavour == FLAVOUR_TIES)
+        return 1 << random_below(&maker->state, 3);
+    if (maker->recipe.flavour == FLAVOUR_EXTREME)
+        return pow(10, between(&maker->state, -6, 6));
+    return between(&maker->state, 1, 8);
+}
+
+static double draw_time(struct maker *maker)
+{
+    uint64_t *state = &maker->state;
+    if (maker->recipe.flavour == FLAVOUR_TIES)
+        return random_below(state, 5);
+    if (maker->recipe.flavour == FLAVOUR_EXTREME)
+        return chance(state, 0.1) ? 0 : maker->unit * pow(10, between(state, -12, 12));
+    return between(state, 0.1, 10);
+}
+
+static double draw_factor(struct maker *maker)
+{
+    static const double round_factors[] = {0, 0.25, 0.5, 0.5, 0.5, 1, 1, 1, 1, 2};
+    uint64_t *state = &maker->state;
+    switch (maker->recipe.flavour) {
+    case FLAVOUR_MIXED:
+        return chance(state, 0.25) ? between(state, 1, 3) : between(state, 0.02, 1);
+    case FLAVOUR_WEAK:
+        return between(state, 0.8, 1);
+    case FLAVOUR_TIES:
+        return round_factors[random_below(state, 10)];
+    case FLAVOUR_EXTREME:
+        if (chance(state, 0.3))
+            return chance(state, 0.2) ? 0 : 1 + between(state, -1e-9, 1e-9);
+        return pow(10, between(state, -6, 3));
+    case FLAVOUR_LONG:
+        break;
+    }
+    return exp(between(state, -8, 4) / (maker->recipe.n + 8));
+}
+
+/* The name lasts until `slot` is used again. */
+static const char *name_of(struct maker *maker, int slot, char kind, int index)
+{
+    snprintf(maker->names[slot], NAME_SIZE, "%c%d", kind, index);
+    return maker->list[slot] = maker->names[slot];
+}
+
+static void add_processors(struct maker *maker)
+{
+    const struct recipe *recipe = &maker->recipe;
+    uint64_t *state = &maker->state;
+    placer_instance *instance = maker->instance;
+    double share = (double)recipe->n / recipe->m;
+    for (int u = 0; u < recipe->m; u++) {
+        placer_add_processor(instance, name_of(maker, 0, 'p', u));
+        placer_processor_set(instance, u, PLACER_PROCESSOR_SPEED, draw_positive(maker));
+        if (wants(maker, TRAIT_MEMORY) && (is_lenient(maker) || chance(state, 0.8)))
+            placer_processor_set(instance, u, PLACER_PROCESSOR_MEMORY,
+                                 ceil(share * between(state, is_lenient(maker) ? 2.5 : 1, 4)));
+        if (wants(maker, TRAIT_REPLICAS))
+            placer_processor_set(instance, u, PLACER_PROCESSOR_REPLICAS,
+                                 1 + random_below(state, 3));
+        if (wants(maker, TRAIT_MIN_SERVICES) && chance(state, 0.6))
+            placer_processor_set(instance, u, PLACER_PROCESSOR_MIN_SERVICES,
+                                 ceil(share * between(state, 0, is_lenient(maker) ? 0.5 : 1)));
+    }
+}
+
+static void add_links(struct maker *maker)
+{
+    if (!maker->recipe.links && !wants(maker, TRAIT_DELAY | TRAIT_OVERLAP | TRAIT_SIZE_FACTOR))
+        return;
+    for (int u = 0; u <= maker->recipe.m; u++) {
+        double time = draw_time(maker) / 4;
+        if (wants(maker, TRAIT_DELAY) && time > 0)
+            placer_add_bandwidth_link(maker->instance, 1 / time, draw_time(maker) / 4);
+        else
+            placer_add_link(maker->instance, time);
+    }
+}
+
+static void add_costs(struct maker *maker, int i)
+{
+    int m = maker->recipe.m;
+    bool picky = chance(&maker->state, is_lenient(maker) ? 1.0 / maker->recipe.n : 0.3);
+    int home = random_below(&maker->state, m);
+    for (int u = 0; u < m; u++)
+        maker->costs[u] =
+            picky && u != home && chance(&maker->state, 0.4) ? INFINITY : draw_time(maker);
+    placer_service_set_costs(maker->instance, i, maker->costs, m);
+}
+
+static void add_only_on(struct maker *maker, int i)
+{
+    int count = 0;
+    int home = random_below(&maker->state, maker->recipe.m);
+    for (int u = 0; u < maker->recipe.m; u++) {
+        if (u == home || chance(&maker->state, 0.6))
+            name_of(maker, count++, 'p', u);
+    }
+    placer_service_set_only_on(maker->instance, i, maker->list, count);
+}
+
+static void add_service(struct maker *maker, int i)
+{
+    placer_instance *instance = maker->instance;
+    uint64_t *state = &maker->state;
+    placer_add_service(instance, name_of(maker, 0, 's', i));
+    placer_service_set(instance, i, PLACER_SERVICE_SELECTIVITY, draw_factor(maker));
+    if (wants(maker, TRAIT_COSTS) && chance(state, 0.85))
+        add_costs(maker, i);
+    else
+        placer_service_set(instance, i, PLACER_SERVICE_WORK, draw_time(maker));
+    if (wants(maker, TRAIT_ONLY_ON) &&
+        chance(state, is_lenient(maker) ? 1.0 / maker->recipe.n : 0.3))
+        add_only_on(maker, i);
+    if (wants(maker, TRAIT_SIZE_FACTOR) && chance(state, 0.6))
+        placer_service_set(instance, i, PLACER_SERVICE_SIZE_FACTOR, draw_factor(maker));
+    if (wants(maker, TRAIT_MEMORY))
+        placer_service_set(instance, i, PLACER_SERVICE_MEMORY, random_below(state, 4));
+}
+
+static void add_services(struct maker *maker)
+{
+    uint64_t previous = maker->state;
+    for (int i = 0; i < maker->recipe.n; i++) {
+        bool twin = i > 0 && maker->recipe.flavour == FLAVOUR_TIES && chance(&maker->state, 0.2);
+        uint64_t seed = random_next(&maker->state);
+        uint64_t resume = maker->state;
+        maker->state = previous = twin ? previous : seed;
+        add_service(maker, i);
+        maker->state = resume;
+    }
+}
+
+static void choose_order(struct maker *maker)
+{
+    for (int k = 0; k < maker->recipe.n; k++) {
+        int place = maker->recipe.ordering == PLACER_FREE ? random_below(&maker->state, k + 1) : k;
+        maker->order[k] = maker->order[place];
+        maker->order[place] = k;
+    }
+}
+
+static void add_after(struct maker *maker)
+{
+    double density = between(&maker->state, 0.1, 0.7);
+    for (int k = 1; k < maker->recipe.n; k++) {
+        int count = 0;
+        int earlier = k;
+        for (; count < MOST_AFTER && earlier > 0 && chance(&maker->state, density); count++) {
+            earlier = random_below(&maker->state, earlier);
+            name_of(maker, count, 's', maker->order[earlier]);
+        }
+        if (count)
+            placer_service_set_after(maker->instance, maker->order[k], maker->list, count);
+    }
+}
+
+static void draw_cuts(struct maker *maker, int *start)
+{
+    int m = maker->recipe.m;
+    for (int u = 0; u <= m; u++)
+        start[u] = 0;
+    for (int k = 0; k < maker->recipe.n; k++)
+        start[1 + random_below(&maker->state, m)]++;
+    for (int u = 0; u < m; u++)
+        start[u + 1] += start[u];
+}
+
+static void add_current_plan(struct maker *maker, int *start)
+{
+    draw_cuts(maker, start);
+    for (int u = 0; u < maker->recipe.m; u++) {
+        int count = start[u + 1] - start[u];
+        for (int k = 0; k < count; k++)
+            name_of(maker, k, 's', maker->order[start[u] + k]);
+        placer_add_current(maker->instance, name_of(maker, count, 'p', u), maker->list, count);
+    }
+}
+
+static void build(struct maker *maker, struct price limits, int *start)
+{
+    const struct recipe *recipe = &maker->recipe;
+    maker->state = recipe->seed;
+    maker->unit = pow(10, between(&maker->state, -20, 20));
+    placer_instance *instance = maker->instance =
+        must(placer_instance_new(recipe->objective, recipe->ordering));
+    if (chance(&maker->state, 0.3))
+        placer_instance_set(instance, PLACER_INPUT_SIZE, draw_positive(maker));
+    if (wants(maker, TRAIT_OVERLAP))
+        placer_instance_set(instance, PLACER_OVERLAP, 1);
+    if (wants(maker, TRAIT_MAX_PERIOD) && limits.period > 0)
+        placer_instance_set(instance, PLACER_MAX_PERIOD, limits.period);
+    if (wants(maker, TRAIT_MAX_LATENCY) && limits.latency > 0)
+        placer_instance_set(instance, PLACER_MAX_LATENCY, limits.latency);
+    add_processors(maker);
+    add_links(maker);
+    add_services(maker);
+    choose_order(maker);
+    if (wants(maker, TRAIT_AFTER))
+        add_after(maker);
+    if (recipe->current_plan)
+        add_current_plan(maker, start);
+    if (placer_instance_finish(instance) != PLACER_OK) {
+        const placer_fault *fault = placer_instance_fault(instance, 0);
+        fprintf(stderr, "the random instance of seed %llu is refused: %s %s\n",
+                (unsigned long long)recipe->seed, fault ? fault->pointer : "",
+                fault ? fault->detail : "out of memory");
+        abort();
+    }
+}
+
+/* Near the best of a few random plans, and often exactly on it, so that limits bind. */
+static struct price draw_limits(struct maker *maker, int *start)
+{
+    struct price limits = {.period = INFINITY, .latency = INFINITY};
+    for (int k = 0; k < LIMIT_SAMPLES; k++) {
+        draw_cuts(maker, start);
+        struct plan plan = {maker->order, start};
+        struct price price = plan_price(&maker->instance->model, &plan, NULL);
+        limits.period = smaller(limits.period, price.period);
+        limits.latency = smaller(limits.latency, price.latency);
+    }
+    if (!is_lenient(maker) && chance(&maker->state, 0.6)) {
+        limits.period *= between(&maker->state, 0.7, 1.5);
+        limits.latency *= between(&maker->state, 0.7, 1.5);
+    }
+    return limits;
+}
+
+placer_instance *random_instance(struct recipe recipe)
+{
+    size_t slots = (size_t)recipe.n + (size_t)recipe.m + MOST_AFTER;
+    struct maker maker = {.recipe = recipe,
+                          .order = must(calloc(slots, sizeof *maker.order)),
+                          .costs = must(calloc(slots, sizeof *maker.costs)),
+                          .names = must(calloc(slots, sizeof *maker.names)),
+                          .list = must(calloc(slots, sizeof *maker.list))};
+    int *start = must(calloc(slots, sizeof *start));
+    build(&maker, (struct price){0}, start);
+    if (wants(&maker, TRAIT_MAX_PERIOD | TRAIT_MAX_LATENCY)) {
+        struct price limits = draw_limits(&maker, start);
+        placer_instance_free(maker.instance);
+        build(&maker, limits, start);
+    }
+    free(start);
+    free(maker.list);
+    free(maker.names);
+    free(maker.costs);
+    free(maker.order);
+    return maker.instance;
+}
+
+/* The larger of two draws: the smallest sizes come up, but seldom. */
+static int draw_size(uint64_t *state, int least, int most)
+{
+    int one = random_below(state, most - least + 1);
+    int other = random_below(state, most - least + 1);
+    return least + (one > other ? one : other);
+}
+
+struct recipe small_recipe(uint64_t seed, placer_objective objective, placer_ordering ordering,
+                           unsigned traits, int most_n, int most_m)
+{
+    uint64_t state = ~seed;
+    struct recipe recipe = {.seed = seed, .objective = objective, .ordering = ordering};
+    recipe.n = draw_size(&state, 0, most_n);
+    recipe.m = draw_size(&state, 1, most_m);
+    recipe.flavour = (enum flavour)random_below(&state, SMALL_FLAVOURS);
+    recipe.links = chance(&state, 0.7);
+    recipe.traits = traits & (unsigned)random_next(&state);
+    if (chance(&state, 0.4))
+        recipe.traits &= (unsigned)random_next(&state) | TRAIT_COSTS;
+    return recipe;
+}

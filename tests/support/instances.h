@@ -1,0 +1,39 @@
+/* Seeded random instances, built through the public API. Benchmarks may use this too. */
+#ifndef TESTS_SUPPORT_INSTANCES_H
+#define TESTS_SUPPORT_INSTANCES_H
+
+#include "model/instance.h"
+
+#define ALL_TRAITS ((TRAIT_MAX_LATENCY << 1) - 1)
+
+enum flavour {
+    FLAVOUR_MIXED,   /* Real numbers; strong and weak filters, and expanding services. */
+    FLAVOUR_WEAK,    /* Selectivities near 1, so that every service matters. */
+    FLAVOUR_TIES,    /* Small whole numbers and halves, zeros, and equal services. */
+    FLAVOUR_EXTREME, /* Ratios of up to 1e24, in any unit. For at most 20 services. */
+    FLAVOUR_LONG,    /* For any number of services: volumes stay near the input size. */
+    SMALL_FLAVOURS = FLAVOUR_LONG
+};
+
+struct recipe {
+    uint64_t seed;
+    int n, m;
+    placer_objective objective;
+    placer_ordering ordering;
+    enum flavour flavour;
+    bool links;
+    /* The fields to draw. The instance has no other traits, and by chance may lack some of these.
+     * With FLAVOUR_LONG the rules are lenient; otherwise some instances have no valid plan. */
+    unsigned traits;
+    bool current_plan; /* A random one, which may break rules. */
+};
+
+/* Draws the flavour, the links, a subset of `traits`, and sizes of up to `most_n` and `most_m`. */
+struct recipe small_recipe(uint64_t seed, placer_objective objective, placer_ordering ordering,
+                           unsigned traits, int most_n, int most_m);
+
+/* A finished instance, whose model is `instance->model`; services are "s0", "s1", ... and
+ * processors "p0", "p1", ... Aborts on failure. Release it with placer_instance_free(). */
+placer_instance *random_instance(struct recipe recipe);
+
+#endif
