@@ -16,6 +16,7 @@ core_dep = declare_dependency(link_with: libplacer.get_static_lib(),
   dependencies: [math_dep, threads_dep])
 
 if build_programs
+  subdir('log')
   subdir('codec')
   subdir('cli')
   subdir('store')

@@ -1,0 +1,3 @@
+log_dep = declare_dependency(
+  link_with: static_library('log', 'log.c', include_directories: source_includes),
+  include_directories: source_includes)
