@@ -1,0 +1,181 @@
+/* JSON and CSV to and from libplacer.
+ *
+ * Nothing here does IO or keeps state, so any thread may call it. Every *_release leaves its
+ * argument zeroed and accepts one that is zeroed already. */
+#ifndef CODEC_CODEC_H
+#define CODEC_CODEC_H
+
+#include <placer/placer.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* UTF-8 from malloc(), with a NUL after `length` bytes. `data` is NULL if memory ran out. */
+struct codec_text {
+    char *data;
+    size_t length;
+};
+
+void codec_text_release(struct codec_text *text);
+
+/* ---- Errors ---- */
+
+enum codec_failure {
+    CODEC_INVALID_JSON = 1, /* "invalid_json", 400: see `line` and `column`. */
+    CODEC_LIMIT_EXCEEDED,   /* "limit_exceeded", 413: see `limit` and `maximum`. */
+    CODEC_INVALID_INSTANCE, /* "invalid_instance", 422: see `faults`. Tables fail this way too. */
+    CODEC_NO_MEMORY         /* "out_of_memory", 503. */
+};
+
+struct codec_fault {
+    char *pointer; /* A JSON Pointer into the instance; "" is the whole of it. */
+    char *detail;  /* For a table it begins with the row and column. */
+    size_t row;    /* Of a table, from 1 as a spreadsheet counts; else 0. */
+    size_t column;
+};
+
+struct codec_error {
+    enum codec_failure failure;
+    char detail[512]; /* One sentence in valid UTF-8, always set. */
+    size_t line;      /* From 1. */
+    size_t column;
+    const char *limit; /* The name of a member of codec_limits. */
+    size_t maximum;
+    struct codec_fault *faults; /* At most 1,000. */
+    size_t fault_count;
+    struct codec_text instance; /* A readable table's JSON form; else its `data` is NULL. */
+};
+
+void codec_error_release(struct codec_error *error);
+const char *codec_error_code(const struct codec_error *error);
+int codec_error_status(const struct codec_error *error); /* For HTTP. */
+
+/* ---- Decoding ---- */
+
+/* Bytes, tokens and depth are checked before anything is parsed. A token is a JSON value, a
+ * member's name or a table's cell, and costs about 120 bytes at most while the body is decoded. */
+struct codec_limits {
+    size_t max_body_bytes;
+    size_t max_json_tokens;
+    size_t max_json_depth;
+    size_t max_services;
+    size_t max_processors;
+    size_t max_batch;
+    double max_time_limit_ms; /* A larger option is a fault; a larger default is lowered. */
+    size_t max_threads;       /* options.threads is lowered to this. */
+};
+
+/* 32 MiB, 4,000,000 tokens, depth 32, 200,000 services, 1,000 processors, batches of 1,000,
+ * 300 s and 1,024 threads. */
+extern const struct codec_limits codec_default_limits;
+/* For local files, and for stored instances, which passed the limits of their day. */
+extern const struct codec_limits codec_no_limits;
+
+enum codec_format { CODEC_JSON, CODEC_TABLE /* CSV or TSV. */ };
+
+/* A flag or query parameter, which completes or overrides the body:
+ *
+ *   objective, ordering, input_size, overlap, max_period, max_latency, and each member of
+ *   `options` (time_limit_ms, explain, ...)    the value as in JSON, without quotes
+ *   processors    "edge:1,cloud:8" (name, then speed if not 1), or a JSON array
+ *   links         "0,10,1", or a JSON array
+ *   base          a JSON object with any of an instance's fields; all else overrides it
+ *   decimal       "point" or "comma", for a table whose numbers could be read either way
+ *
+ * Any other name is a fault. */
+struct codec_parameter {
+    const char *name;
+    const char *value;
+};
+
+/* The body may be UTF-8 or UTF-16, with or without a byte-order mark; a table may also be
+ * Windows-1252. It needs no final NUL, and nothing points into it after the call. */
+struct codec_input {
+    const char *body;
+    size_t length;
+    enum codec_format format;
+    const struct codec_parameter *parameters;
+    size_t parameter_count;
+};
+
+/* It may be moved by assignment. To keep a member past the release, take it and leave NULL. */
+struct codec_request {
+    placer_instance *instance; /* Finished and valid. */
+    placer_options *options;   /* PLACER_DEADLINE_MS is `deadline_ms`: take off the time queued. */
+    int priority;
+    double deadline_ms; /* From receipt; INFINITY if there is none. */
+    bool has_current_plan;
+    /* If `json.data` is NULL, the body is plain UTF-8 JSON and says everything. Otherwise (a
+     * table, another encoding, parameters) this is the same request as such JSON. Store whichever
+     * applies: it decodes again as CODEC_JSON with no parameters. */
+    struct codec_text json;
+};
+
+/* True: release `request`. False: release `error`. The other one is left zeroed. */
+bool codec_decode(const struct codec_input *input, const struct codec_limits *limits,
+                  struct codec_request *request, struct codec_error *error);
+void codec_request_release(struct codec_request *request);
+
+/* A parsed {"instances": [...]}. Its instances may be decoded from several threads at once; their
+ * `json.data` is NULL and their faults point into the one instance. */
+struct codec_batch;
+
+/* NULL, with `error` to release, if the body as a whole is refused. Copies `limits`. */
+struct codec_batch *codec_batch_new(const char *body, size_t length,
+                                    const struct codec_limits *limits, struct codec_error *error);
+size_t codec_batch_count(const struct codec_batch *batch);
+bool codec_batch_decode(const struct codec_batch *batch, size_t index,
+                        struct codec_request *request, struct codec_error *error);
+void codec_batch_free(struct codec_batch *batch);
+
+/* Sets the plan in an encoded result as the options' starting point. False, with nothing changed,
+ * if it holds no plan of this instance. */
+bool codec_warm_start(const placer_instance *instance, const char *result, size_t length,
+                      placer_options *options);
+
+/* ---- Encoding: compact JSON on one line, with the shortest numbers that read back exactly ---- */
+
+/* {problem, complexity, algorithm, status, stop_reason, reason?, value, lower_bound, gap, period,
+ *  latency, bottleneck, solve_ms, work, gain?, kept_current?, placement, current?, explanation?,
+ *  frontier?}
+ *
+ * Without a plan, value, gap, period, latency, bottleneck and placement are null; lower_bound is
+ * null, and reason is present, if infeasible. stop_reason is null while the search goes on. gain
+ * (null unless both plans are valid), kept_current and current come with a current plan.
+ *
+ * placement:   [{processor, services: [name], receive_time, compute_time, send_time, cycle_time,
+ *                rows_out, data_in, data_out}]
+ * current:     as codec_encode_evaluation()
+ * explanation: {bottleneck,
+ *               services:   [{name, processor, rows_in, time, share, gain_if_faster}] as they run,
+ *               processors: [{name, utilization, gain_if_faster}],
+ *               links:      [{from, to, data, time, gain_if_faster}], all m + 1 of them}
+ *              share is of the latency; utilization is cycle time / period; gain_if_faster is the
+ *              fraction by which the value falls if that part is 10% faster; from is null on the
+ *              first link and to on the last.
+ * frontier:    [result] by rising period, with no current, explanation or frontier of their own;
+ *              present if there is at least one. */
+struct codec_text codec_encode_result(const placer_instance *instance, const placer_result *result);
+
+/* An encoded result cut down to the members before `placement`, without parsing it. */
+struct codec_text codec_summarize_result(const char *result, size_t length);
+
+/* {period, latency, bottleneck, placement, violations: [{code, pointer, detail}]} */
+struct codec_text codec_encode_evaluation(const placer_instance *instance, const placer_plan *plan);
+
+/* Prices the request's current plan and encodes it. False, with `error` to release, if the
+ * instance has none. */
+bool codec_evaluate(const struct codec_request *request, struct codec_text *evaluation,
+                    struct codec_error *error);
+
+/* {problem, complexity, instance?}; instance is the request's `json`, if it has one. */
+struct codec_text codec_encode_validation(const struct codec_request *request);
+
+/* {lower_bound, gap, solve_ms} */
+struct codec_text codec_encode_bound(const placer_result *result);
+
+/* RFC 9457: {type: "about:blank", title, status, code, detail} and, as they apply, {line, column},
+ * {limit, maximum} or {errors: [{pointer, detail, row?, column?}], table_instance?}.
+ * table_instance is the error's `instance`: the RFC keeps that name for a URI. */
+struct codec_text codec_encode_error(const struct codec_error *error);
+
+#endif
