@@ -18,7 +18,8 @@ threads_dep = dependency('threads')
 
 # A project that takes placer as a subproject wants the library and none of the programs' needs.
 build_programs = get_option('programs').disable_auto_if(meson.is_subproject()).allowed()
-build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+tests_wanted = get_option('tests').disable_auto_if(meson.is_subproject())
+build_tests = dependency('check', required: tests_wanted).found()
 
 subdir('src')
 if build_programs
