@@ -1,6 +1,7 @@
 /* Runs the method that a model calls for. */
 #include "solve/classify.h"
 #include "solve/first_plan.h"
+#include "solve/general/general.h"
 #include "solve/obstacles.h"
 #include "solve/solve.h"
 
@@ -22,6 +23,7 @@ static void run_method(struct search *search, enum method method)
         break;
 
     case METHOD_GENERAL:
+        solve_general(search);
         break;
     }
 }

@@ -1,0 +1,1 @@
+check_programs += [['general', files('test_general.c'), []]]

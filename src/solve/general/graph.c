@@ -1,0 +1,156 @@
+#include "solve/general/graph.h"
+
+enum { MOST_TABLED_COSTS = 1 << 19, SPEED_SAMPLES = 256 };
+
+/* Keeps the link times of a relaxed model far from overflow. */
+#define LARGEST_SIZE 1e6
+
+static void find_windows(struct graph *graph)
+{
+    const struct model *model = graph->model;
+    for (int k = 0; k < graph->n; k++) {
+        int i = graph->sorted[k];
+        const struct service *service = &model->services[i];
+        int u = 0;
+        for (int e = 0; e < service->after_count; e++)
+            u = u > graph->first[service->after[e]] ? u : graph->first[service->after[e]];
+        while (u < graph->m && !service_fits(model, i, u))
+            u++;
+        graph->first[i] = u;
+        if (u == graph->m) {
+            graph->stranded = i;
+            return;
+        }
+    }
+    for (int k = graph->n - 1; k >= 0; k--) {
+        int i = graph->sorted[k];
+        int u = graph->m - 1;
+        for (int e = graph->followers.first[i]; e < graph->followers.first[i + 1]; e++)
+            u = u < graph->last[graph->followers.next[e]] ? u
+                                                          : graph->last[graph->followers.next[e]];
+        while (!service_fits(model, i, u))
+            u--;
+        graph->last[i] = u;
+    }
+}
+
+/* A link sees every shrinking service that may precede it, and only the growing ones that must. */
+static void find_least_sizes(struct graph *graph)
+{
+    double *size = graph->least_size;
+    for (int i = 0; i < graph->n; i++) {
+        const struct service *service = &graph->model->services[i];
+        if (service->data_factor == service->selectivity)
+            continue;
+        double change = log(service->data_factor) - log(service->selectivity);
+        size[(change < 0 ? graph->first[i] : graph->last[i]) + 1] += change;
+    }
+    double sum = 0;
+    for (int u = 0; u <= graph->m; u++) {
+        sum += size[u];
+        size[u] = sum == 0 ? 1 : smaller(exp(sum) * (1 - 1e-10), LARGEST_SIZE);
+    }
+}
+
+/* The shrinking services go first, so that this is 0 if any order lets the volume underflow. */
+static void find_data_out(struct graph *graph)
+{
+    graph->data_out = graph->model->input_size;
+    for (int growing = 0; growing < 2; growing++) {
+        for (int i = 0; i < graph->n; i++) {
+            double factor = graph->model->services[i].data_factor;
+            if ((factor > 1) == growing)
+                graph->data_out = volume_after(graph->data_out, factor);
+        }
+    }
+}
+
+/* The geometric mean, over a sample of services, of how much faster than usual each runs on u. */
+static void fit_speeds(struct graph *graph)
+{
+    double *speed = graph->speed;
+    int stride = graph->n / SPEED_SAMPLES + 1;
+    int samples = 0;
+    for (int i = 0; i < graph->n && graph->traits & TRAIT_COSTS; i += stride) {
+        const double *costs = graph->model->services[i].costs;
+        double mean = 0;
+        int places = 0;
+        for (int pass = 0; pass < 2; pass++) {
+            for (int u = 0; u < graph->m; u++) {
+                double cost = costs ? costs[u] : 1 / graph->model->processors[u].speed;
+                if (!(cost > 0 && cost < INFINITY))
+                    continue;
+                if (pass == 0)
+                    mean += (log(cost) - mean) / ++places;
+                else
+                    speed[u] += mean - log(cost);
+            }
+        }
+        samples += places > 0;
+    }
+    double fastest = -INFINITY;
+    for (int u = 0; u < graph->m; u++) {
+        speed[u] = samples ? speed[u] / samples : log(graph->model->processors[u].speed);
+        fastest = larger(fastest, speed[u]);
+    }
+    for (int u = 0; u < graph->m; u++)
+        speed[u] = exp(larger(speed[u] - fastest, -40));
+}
+
+static void table_costs(struct graph *graph, struct search *search)
+{
+    size_t cells = (size_t)graph->n * (size_t)graph->m;
+    if (cells > MOST_TABLED_COSTS || cells * sizeof(double) > search_memory_left(search) / 4)
+        return;
+    double *costs = search_alloc(search, cells, sizeof *costs);
+    for (int i = 0; costs && i < graph->n; i++) {
+        for (int u = 0; u < graph->m; u++)
+            costs[i * graph->m + u] = graph_cost(graph, i, u);
+    }
+    graph->costs = costs;
+}
+
+bool graph_init(struct graph *graph, struct search *search)
+{
+    const struct model *model = search->model;
+    size_t n = (size_t)model->n;
+    size_t m = (size_t)model->m;
+    *graph = (struct graph){
+        .model = model,
+        .n = model->n,
+        .m = model->m,
+        .traits = model_traits(model),
+        .stranded = -1,
+        .sorted = search_alloc(search, 3 * n, sizeof(int)),
+        .least_size = search_alloc(search, 2 * m + 1, sizeof(double)),
+    };
+    if (!precedence_init(&graph->followers, model) || !graph->sorted || !graph->least_size)
+        return false;
+    graph->first = graph->sorted + n;
+    graph->last = graph->first + n;
+    graph->speed = graph->least_size + m + 1;
+    precedence_order(&graph->followers, model, NULL, graph->sorted);
+    find_windows(graph);
+    if (graph->stranded < 0) {
+        find_least_sizes(graph);
+        find_data_out(graph);
+        fit_speeds(graph);
+        table_costs(graph, search);
+    }
+    return true;
+}
+
+void graph_release(struct graph *graph, struct search *search)
+{
+    search_free(search, graph->costs);
+    search_free(search, graph->least_size);
+    search_free(search, graph->sorted);
+    precedence_release(&graph->followers);
+}
+
+double value_ceiling(const struct search *search)
+{
+    const struct model *model = search->model;
+    double limit = model->objective == PLACER_PERIOD ? model->max_period : model->max_latency;
+    return smaller(search_cutoff(search), limit_ceiling(limit));
+}

@@ -1,0 +1,186 @@
+/* With `after` dropped and each service at its least cost on the processors left, the rest of a
+ * plan is one processor's queue, cheapest in rank order. Links either all see the least data, or
+ * (LATENCY_BY_SPEED) join the queue as services, as in forest.c. */
+#include "solve/general/outlook.h"
+
+#include "solve/general/labels.h"
+#include "solve/keys.h"
+
+/* Figures per row are capped, which keeps them true bounds and keeps infinities out. */
+#define CAP 1e300
+
+struct builder {
+    struct outlook *outlook;
+    const double *weights, *speed; /* Either may be NULL, for all ones. */
+    struct errand *errands; /* The services, then a stack of link groups, the first on top. */
+    int count;
+    struct keyed *ranks;
+};
+
+static uint64_t errand_rank(struct errand errand)
+{
+    return rank_key(errand.factor, errand.cost);
+}
+
+/* Links keep their order, so one that would rather run after the next is joined to it. */
+static void push_link(struct builder *builder, int u)
+{
+    const struct graph *graph = builder->outlook->graph;
+    const double *speed = builder->speed;
+    double cost = graph->model->links[u].per_unit * graph->least_size[u] * speed[u - 1];
+    struct errand link = {cost, speed[u - 1] / speed[u], graph->n};
+    while (builder->count > graph->n &&
+           errand_rank(link) >= errand_rank(builder->errands[builder->count - 1])) {
+        struct errand later = builder->errands[--builder->count];
+        link.cost += link.factor * later.cost;
+        link.factor *= later.factor;
+    }
+    builder->errands[builder->count++] = link;
+}
+
+static void add_processor(struct builder *builder, struct measure *measure, int u)
+{
+    const struct graph *graph = builder->outlook->graph;
+    const struct model *model = graph->model;
+    double weight = link_weight(model, builder->weights, u + 1);
+    if (u + 1 == graph->m) {
+        measure->constant[u] = weight * link_latency(model, u + 1, graph->data_out);
+    } else {
+        measure->constant[u] = measure->constant[u + 1] + weight * model->links[u + 1].delay;
+        if (builder->speed)
+            push_link(builder, u + 1);
+        else
+            measure->per_data[u] = measure->per_data[u + 1] + weight * model->links[u + 1].per_unit;
+    }
+    double speed = builder->speed ? builder->speed[u] : 1;
+    double scale = speed * (builder->weights ? builder->weights[u] : 1);
+    for (int i = 0; i < graph->n; i++)
+        builder->errands[i].cost =
+            smaller(graph_cost(graph, i, u) * scale, builder->errands[i].cost);
+    for (int k = 0; k < builder->count; k++)
+        builder->ranks[k] = (struct keyed){errand_rank(builder->errands[k]), k};
+    sort_keyed(builder->ranks, builder->ranks + builder->count, builder->count);
+    struct errand *queue = measure->queues + (size_t)u * (size_t)(graph->n + graph->m);
+    for (int k = 0; k < builder->count; k++) {
+        queue[k] = builder->errands[builder->ranks[k].item];
+        queue[k].cost /= speed;
+    }
+    measure->lengths[u] = builder->count;
+}
+
+static bool build_measure(struct outlook *outlook, struct search *search, int kind)
+{
+    const struct graph *graph = outlook->graph;
+    size_t m = (size_t)graph->m;
+    size_t places = (size_t)graph->n + m;
+    struct measure *measure = &outlook->measures[kind];
+    measure->queues = search_alloc(search, m * places, sizeof *measure->queues);
+    measure->lengths = search_alloc(search, m, sizeof *measure->lengths);
+    measure->per_data = search_alloc(search, 2 * m + places, sizeof(double));
+    struct builder builder = {.outlook = outlook,
+                              .weights = kind == WEIGHTED_CYCLES ? outlook->weights : NULL,
+                              .speed = kind == LATENCY_BY_SPEED ? graph->speed : NULL,
+                              .errands = outlook->remaining,
+                              .count = graph->n,
+                              .ranks = search_alloc(search, 2 * places, sizeof(struct keyed))};
+    bool going = measure->queues && measure->lengths && measure->per_data && builder.ranks;
+    if (going) {
+        measure->constant = measure->per_data + m;
+        measure->per_row = measure->constant + m;
+        for (int i = 0; i < graph->n; i++)
+            builder.errands[i] = (struct errand){CAP, graph->model->services[i].selectivity, i};
+    }
+    for (int u = graph->m - 1; going && u >= 0; u--) {
+        add_processor(&builder, measure, u);
+        going = search_spend(search, 50 * places);
+    }
+    search_free(search, builder.ranks);
+    return going;
+}
+
+bool outlook_init(struct outlook *outlook, struct search *search, const struct graph *graph,
+                  const double *weights)
+{
+    const struct model *model = graph->model;
+    size_t places = (size_t)graph->n + (size_t)graph->m + 1;
+    *outlook = (struct outlook){.graph = graph,
+                                .weights = weights,
+                                .shrink = search_alloc(search, 2 * places, sizeof(double)),
+                                .remaining = search_alloc(search, places, sizeof(struct errand))};
+    if (!outlook->shrink || !outlook->remaining)
+        return false;
+    outlook->suffix = outlook->shrink + places;
+    bool latency = model->objective == PLACER_LATENCY || model->max_latency < INFINITY;
+    bool period = model->objective == PLACER_PERIOD || model->max_period < INFINITY;
+    return (!latency || build_measure(outlook, search, LATENCY_BY_COST)) &&
+           (!latency || graph->m == 1 || build_measure(outlook, search, LATENCY_BY_SPEED)) &&
+           (!period || build_measure(outlook, search, WEIGHTED_CYCLES));
+}
+
+void outlook_release(struct outlook *outlook, struct search *search)
+{
+    for (int kind = 0; kind < MEASURES; kind++) {
+        search_free(search, outlook->measures[kind].per_data);
+        search_free(search, outlook->measures[kind].lengths);
+        search_free(search, outlook->measures[kind].queues);
+    }
+    search_free(search, outlook->remaining);
+    search_free(search, outlook->shrink);
+}
+
+/* Returns how many errands it left in outlook->remaining. */
+static int survey_queue(struct outlook *outlook, struct measure *measure, const uint64_t *set,
+                        int u)
+{
+    const struct graph *graph = outlook->graph;
+    const struct errand *queue = measure->queues + (size_t)u * (size_t)(graph->n + graph->m);
+    struct errand *remaining = outlook->remaining;
+    int count = 0;
+    for (int k = 0; k < measure->lengths[u]; k++) {
+        remaining[count] = queue[k];
+        count += !set_has(set, queue[k].service);
+    }
+    double rest = 0;
+    for (int k = count - 1; k >= 0; k--) {
+        outlook->suffix[k] = rest;
+        rest = smaller(remaining[k].cost + remaining[k].factor * rest, CAP);
+    }
+    double spent = 0;
+    double rows = 1;
+    for (int k = 0; k < count; k++) {
+        measure->per_row[remaining[k].service] = smaller(spent + rows * outlook->suffix[k], CAP);
+        spent += rows * remaining[k].cost;
+        rows = smaller(volume_after(rows, remaining[k].factor), CAP);
+    }
+    measure->per_row[graph->n] = rest;
+    return count;
+}
+
+void outlook_survey(struct outlook *outlook, const uint64_t *set, int u)
+{
+    const struct model *model = outlook->graph->model;
+    int count = 0;
+    if (outlook->measures[LATENCY_BY_SPEED].queues)
+        survey_queue(outlook, &outlook->measures[LATENCY_BY_SPEED], set, u);
+    if (outlook->measures[LATENCY_BY_COST].queues)
+        count = survey_queue(outlook, &outlook->measures[LATENCY_BY_COST], set, u);
+    if (outlook->measures[WEIGHTED_CYCLES].queues)
+        count = survey_queue(outlook, &outlook->measures[WEIGHTED_CYCLES], set, u);
+
+    double before = 1;
+    double after = 1;
+    double memory = 0;
+    for (int k = 0; k < count; k++) {
+        int i = outlook->remaining[k].service;
+        outlook->shrink[i] = before;
+        before = volume_after(before, smaller(model->services[i].data_factor, 1));
+        memory += model->services[i].memory;
+    }
+    for (int k = count - 1; k >= 0; k--) {
+        int i = outlook->remaining[k].service;
+        outlook->shrink[i] *= after;
+        after = volume_after(after, smaller(model->services[i].data_factor, 1));
+    }
+    outlook->shrink[model->n] = before;
+    outlook->memory_needed = memory;
+}

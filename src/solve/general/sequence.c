@@ -1,0 +1,196 @@
+#include "solve/general/sequence.h"
+
+#include "solve/random.h"
+
+bool sequence_init(struct sequence *sequence, struct search *search, const struct graph *graph,
+                   const struct plan *plan)
+{
+    int length = graph->n + graph->m - 1;
+    size_t room = (size_t)length + 1;
+    int *block = search_alloc(search, 6 * room, sizeof *block);
+    if (!block)
+        return false;
+    *sequence = (struct sequence){.graph = graph,
+                                  .length = length,
+                                  .high = length - 1,
+                                  .tokens = block,
+                                  .position = block + room,
+                                  .kept = block + 2 * room,
+                                  .host = block + 3 * room,
+                                  .carried = block + 4 * room,
+                                  .tied = block + 5 * room};
+    int p = 0;
+    for (int u = 0; u < graph->m; u++) {
+        for (int k = plan->start[u]; k < plan->start[u + 1]; k++)
+            sequence->tokens[p++] = plan->order[k];
+        sequence->tokens[p++] = graph->n + u;
+    }
+    for (p = 0; p < length; p++)
+        sequence->position[sequence->tokens[p]] = p;
+    sequence->host[length] = graph->m - 1;
+    sequence_keep(sequence);
+    return true;
+}
+
+void sequence_release(struct sequence *sequence, struct search *search)
+{
+    search_free(search, sequence->tokens);
+}
+
+void sequence_to_plan(const struct sequence *sequence, struct plan *plan)
+{
+    int count = 0;
+    int u = 0;
+    for (int p = 0; p < sequence->length; p++) {
+        if (sequence->tokens[p] < sequence->graph->n)
+            plan->order[count++] = sequence->tokens[p];
+        else
+            plan->start[++u] = count;
+    }
+    plan->start[u + 1] = count;
+}
+
+static void end_trial(struct sequence *sequence)
+{
+    sequence->low = sequence->length;
+    sequence->high = -1;
+}
+
+void sequence_keep(struct sequence *sequence)
+{
+    int u = sequence->host[sequence->low];
+    for (int p = sequence->low; p <= sequence->high; p++) {
+        sequence->kept[p] = sequence->tokens[p];
+        sequence->host[p] = u;
+        u += sequence->tokens[p] >= sequence->graph->n;
+    }
+    end_trial(sequence);
+}
+
+static void put(struct sequence *sequence, int token, int p)
+{
+    sequence->tokens[p] = token;
+    sequence->position[token] = p;
+}
+
+void sequence_put_back(struct sequence *sequence)
+{
+    for (int p = sequence->low; p <= sequence->high; p++)
+        put(sequence, sequence->kept[p], p);
+    end_trial(sequence);
+}
+
+/* Marks the tokens that `token` may not pass when it moves by `step`, if they are on its way. */
+static void tie_neighbours(struct sequence *sequence, int token, int step, int to)
+{
+    const struct graph *graph = sequence->graph;
+    int next_cut = token + step;
+    const int *neighbours = &next_cut;
+    int count = next_cut >= graph->n && next_cut < sequence->length;
+    if (token < graph->n && step > 0) {
+        neighbours = graph->followers.next + graph->followers.first[token];
+        count = graph->followers.first[token + 1] - graph->followers.first[token];
+    } else if (token < graph->n) {
+        neighbours = graph->model->services[token].after;
+        count = graph->model->services[token].after_count;
+    }
+    for (int k = 0; k < count; k++)
+        sequence->tied[neighbours[k]] |= (to - sequence->position[neighbours[k]]) * step >= 0;
+}
+
+/* Moves a token past position `to`, pushing ahead of it whatever it may not overtake. */
+static void move(struct sequence *sequence, int token, int to)
+{
+    int from = sequence->position[token];
+    if (from == to)
+        return;
+    int step = to > from ? 1 : -1;
+    int count = 0;
+    int free_place = from;
+    sequence->tied[token] = true;
+    for (int p = from; p != to + step; p += step) {
+        int met = sequence->tokens[p];
+        if (sequence->tied[met]) {
+            sequence->tied[met] = false;
+            sequence->carried[count++] = met;
+            tie_neighbours(sequence, met, step, to);
+        } else {
+            put(sequence, met, free_place);
+            free_place += step;
+        }
+    }
+    for (int k = 0; k < count; k++)
+        put(sequence, sequence->carried[k], free_place + k * step);
+    int low = step > 0 ? from : to;
+    int high = step > 0 ? to : from;
+    sequence->low = low < sequence->low ? low : sequence->low;
+    sequence->high = high > sequence->high ? high : sequence->high;
+}
+
+/* Moves service i to the place on processor u where it costs least, other things staying put. */
+static void move_to_processor(struct sequence *sequence, int i, int u)
+{
+    const struct graph *graph = sequence->graph;
+    const struct service *services = graph->model->services;
+    int begin = sequence_begin(sequence, u);
+    int end = sequence_end(sequence, u);
+    for (int k = 0; k < services[i].after_count; k++) {
+        int p = sequence->position[services[i].after[k]];
+        begin = p >= begin ? (p < end ? p + 1 : end) : begin;
+    }
+    for (int e = graph->followers.first[i]; e < graph->followers.first[i + 1]; e++) {
+        int p = sequence->position[graph->followers.next[e]];
+        end = p < end ? (p > begin ? p : begin) : end;
+    }
+    double cost = graph_cost(graph, i, u);
+    double removed = 1 - services[i].selectivity;
+    double rows = 1;
+    double change = 0;
+    double least = 0;
+    int before = begin;
+    for (int p = begin; p < end; p++) {
+        int j = sequence->tokens[p];
+        double kept = services[j].selectivity;
+        change += rows * (graph_cost(graph, j, u) * removed - cost * (1 - kept));
+        rows = volume_after(rows, j == i ? 1 : kept);
+        before = change < least ? p + 1 : before;
+        least = smaller(change, least);
+    }
+    move(sequence, i, before > sequence->position[i] ? before - 1 : before);
+}
+
+/* A position near p more often than far from it. */
+static int position_near(const struct sequence *sequence, int p, int reach, uint64_t *random)
+{
+    reach = 1 + random_below(random, 1 + random_below(random, reach));
+    int low = p > reach ? p - reach : 0;
+    int high = p + reach < sequence->length ? p + reach : sequence->length - 1;
+    int other = low + random_below(random, high - low);
+    return other + (other >= p);
+}
+
+static bool may_run(const struct sequence *sequence, int i, int u)
+{
+    return graph_cost(sequence->graph, i, u) < INFINITY;
+}
+
+void sequence_disturb(struct sequence *sequence, uint64_t *random)
+{
+    enum { NEARBY = 12 };
+    const struct graph *graph = sequence->graph;
+    int p = random_below(random, sequence->length);
+    int token = sequence->tokens[p];
+    int kind = random_below(random, 8);
+    bool short_move = kind == 0 || (token >= graph->n && kind > 1);
+    int q = position_near(sequence, p, short_move ? NEARBY : sequence->length, random);
+    int other = sequence->tokens[q];
+    int u = sequence->host[p];
+    int v = sequence->host[q];
+    if (token >= graph->n || u == v || kind == 0) {
+        move(sequence, token, q);
+    } else if (may_run(sequence, token, v)) {
+        move_to_processor(sequence, token, v);
+        if (kind > 3 && other < graph->n && may_run(sequence, other, u))
+            move_to_processor(sequence, other, u);
+    }
+}
