@@ -1,9 +1,28 @@
 /* Runs the method that a model calls for. */
 #include "solve/classify.h"
 #include "solve/first_plan.h"
+#include "solve/fixed/fixed.h"
 #include "solve/general/general.h"
 #include "solve/obstacles.h"
+#include "solve/precedence.h"
+#include "solve/rank/rank.h"
 #include "solve/solve.h"
+
+#include <stdlib.h>
+
+static void solve_in_only_order(struct search *search)
+{
+    if (search->model->ordering == PLACER_FIXED) {
+        solve_fixed(search, NULL);
+        return;
+    }
+    int *order = precedence_only_order(search->model);
+    if (order)
+        solve_fixed(search, order);
+    else
+        search->budget->memory_was_refused = true;
+    free(order);
+}
 
 static void run_method(struct search *search, enum method method)
 {
@@ -11,9 +30,11 @@ static void run_method(struct search *search, enum method method)
         offer_first_plan(search);
     switch (method) {
     case METHOD_FIXED:
+        solve_in_only_order(search);
         break;
 
     case METHOD_RANK:
+        solve_by_rank(search);
         break;
 
     case METHOD_LATENCY:

@@ -53,3 +53,29 @@ void precedence_order(const struct precedence *graph, const struct model *model,
         }
     }
 }
+
+static bool follows(const struct service *service, int earlier)
+{
+    for (int k = 0; k < service->after_count; k++) {
+        if (service->after[k] == earlier)
+            return true;
+    }
+    return false;
+}
+
+int *precedence_only_order(const struct model *model)
+{
+    struct precedence graph;
+    int *order = calloc((size_t)model->n + 1, sizeof *order);
+    bool only = precedence_init(&graph, model) && order;
+    if (only)
+        precedence_order(&graph, model, NULL, order);
+    /* Two neighbours with no edge between them could swap. */
+    for (int k = 1; only && k < model->n; k++)
+        only = follows(&model->services[order[k]], order[k - 1]);
+    precedence_release(&graph);
+    if (only)
+        return order;
+    free(order);
+    return NULL;
+}

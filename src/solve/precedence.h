@@ -21,4 +21,8 @@ void precedence_release(struct precedence *graph);
 void precedence_order(const struct precedence *graph, const struct model *model, const int *wish,
                       int *order);
 
+/* The order, to be freed, if `after` allows just one; NULL if it allows more, or if out of memory.
+ */
+int *precedence_only_order(const struct model *model);
+
 #endif

@@ -1,0 +1,1 @@
+library_sources += files('chain.c', 'fixed.c', 'path.c', 'sweep.c', 'tree.c')

@@ -1,0 +1,49 @@
+#include "solve/fixed/chain.h"
+
+bool chain_init(struct chain *chain, struct search *search, const int *order)
+{
+    const struct model *model = search->model;
+    size_t positions = (size_t)model->n + 1;
+    *chain = (struct chain){
+        .search = search,
+        .model = model,
+        .rows = search_alloc(search, 2 * positions, sizeof *chain->rows),
+        .bands = search_alloc(search, (size_t)model->m + 1, sizeof *chain->bands),
+        .plan.start = search_alloc(search, (size_t)model->m + positions, sizeof(int))};
+    if (!chain->rows || !chain->bands || !chain->plan.start)
+        return false;
+    chain->data = chain->rows + positions;
+    chain->plan.order = chain->plan.start + model->m + 1;
+    chain->plan.start[model->m] = model->n;
+    chain->rows[0] = chain->data[0] = model->input_size;
+    for (int k = 0; k < model->n; k++) {
+        chain->plan.order[k] = order ? order[k] : k;
+        const struct service *service = chain_service(chain, k);
+        chain->rows[k + 1] = volume_after(chain->rows[k], service->selectivity);
+        chain->data[k + 1] = volume_after(chain->data[k], service->data_factor);
+    }
+    chain_reset_bands(chain);
+    return true;
+}
+
+void chain_release(struct chain *chain)
+{
+    sweep_release(chain);
+    search_free(chain->search, chain->plan.start);
+    search_free(chain->search, chain->bands);
+    search_free(chain->search, chain->rows);
+}
+
+void chain_reset_bands(struct chain *chain)
+{
+    const struct model *model = chain->model;
+    for (int u = 0; u <= model->m; u++)
+        chain->bands[u] = (struct band){u == model->m ? model->n : 0, u == 0 ? 0 : model->n};
+}
+
+bool chain_spend(const struct chain *chain, uint64_t work)
+{
+    struct search *search = chain->search;
+    return search_spend(search, work) ||
+           (search->budget->stopped == PLACER_STOP_NONE && search_work(search) < search->work_end);
+}

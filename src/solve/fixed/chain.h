@@ -1,0 +1,83 @@
+/* Services in a given order, and the three programs that cut them into runs.
+ *
+ * Position k lies between the first k services and the rest. Cut u is the position at which the
+ * data crosses link u, so processor u runs the services between cuts u and u + 1. The order fixes
+ * the volume at every position, which is what makes these problems polynomial. */
+#ifndef PLACER_SOLVE_FIXED_CHAIN_H
+#define PLACER_SOLVE_FIXED_CHAIN_H
+
+#include "solve/search.h"
+
+/* Positions from `first` to `last`; empty if first > last. */
+struct band {
+    int first, last;
+};
+
+struct chain {
+    struct search *search;
+    const struct model *model;
+    double *rows, *data; /* At each position. */
+    struct band *bands;  /* For each cut, where it may still lie. */
+    struct plan plan;    /* The order, with the cuts last found. */
+    struct sweep *sweep; /* Made on first use. */
+};
+
+enum outcome { FOUND, NONE, STOPPED };
+
+/* False if out of memory; chain_release() is due either way. */
+bool chain_init(struct chain *chain, struct search *search, const int *order);
+void chain_release(struct chain *chain);
+void chain_reset_bands(struct chain *chain);
+/* As search_spend(), but goes on when the search is settled, so that ties can still be broken. */
+bool chain_spend(const struct chain *chain, uint64_t work);
+
+/* The least latency, heeding only where services may run. O(nm). */
+enum outcome cut_for_latency(struct chain *chain);
+
+/* Any cuts inside the bands with no cycle above `period`, under every rule but the limits. O(nm).
+ */
+enum outcome cut_within_period(struct chain *chain, double period);
+/* Shrinks the bands to what such cuts can use. */
+enum outcome narrow_bands(struct chain *chain, double period);
+/* Why there are no cuts at any period: refutes the search. */
+void refute_cuts(struct chain *chain);
+void sweep_release(struct chain *chain);
+
+/* Of the cuts that cut_within_period() could give, those of least latency. */
+enum outcome cut_for_latency_within_period(struct chain *chain, double period);
+
+static inline const struct service *chain_service(const struct chain *chain, int k)
+{
+    return &chain->model->services[chain->plan.order[k]];
+}
+
+/* The time of the service after position k on processor u; INFINITY where it may not run. */
+static inline double chain_time(const struct chain *chain, int k, int u)
+{
+    double cost = model_cost(chain->model, chain->plan.order[k], u);
+    return cost < INFINITY ? chain->rows[k] * cost : INFINITY;
+}
+
+/* What a run on one processor may come to. Both sizes are finite, and safe to add to. */
+struct room {
+    double load, memory;
+    int min_services;
+};
+
+static inline struct room chain_room(const struct chain *chain, int u, double period)
+{
+    const struct processor *processor = &chain->model->processors[u];
+    return (struct room){smaller(period * processor->replicas, DBL_MAX / 8),
+                         smaller(processor->memory * LIMIT_SLACK, DBL_MAX / 8),
+                         processor->min_services};
+}
+
+/* What crossing `link` at position k adds to the load of a processor at either end. With overlap
+ * it adds nothing, but must fit by itself. */
+static inline double chain_toll(const struct chain *chain, int link, int k, struct room room)
+{
+    double busy = link_busy(chain->model, link, chain->data[k]);
+    return chain->model->overlap && busy <= room.load ? 0 : busy;
+}
+
+#endif

@@ -1,0 +1,257 @@
+/* Puts the three programs of chain.h together, for either objective and either limit.
+ *
+ * The least period is found by bisection over trial periods. Each success moves the top of the
+ * interval down to the period achieved and narrows the bands, so later trials take about O(n). */
+#include "solve/fixed/fixed.h"
+
+#include "solve/first_plan.h"
+#include "solve/fixed/chain.h"
+
+#include <string.h>
+
+/* The bisection ends when nothing is this much better. Well inside PERIOD_TIE. */
+#define RESOLUTION 1e-13
+
+/* Covers the difference between the programs' sums and the evaluator's, at any size. */
+#define SUM_SLACK (1 + 1e-10)
+
+struct cutter {
+    struct chain chain;
+    bool proves; /* Every valid plan has this order, so what holds for it holds for the search. */
+    bool kept;
+    int *best_cuts; /* Of the least period so far. */
+};
+
+/* No cuts meet a period below `low`; those in `best_cuts` meet `high`. */
+struct interval {
+    double low, high;
+};
+
+typedef enum outcome trial_fn(struct chain *chain, double period);
+
+static bool offer(struct cutter *cutter)
+{
+    bool kept = search_offer(cutter->chain.search, &cutter->chain.plan);
+    cutter->kept |= kept;
+    return kept;
+}
+
+static struct price price_of(const struct chain *chain)
+{
+    chain_spend(chain, 4 * ((uint64_t)chain->model->n + (uint64_t)chain->model->m));
+    return plan_price(chain->model, &chain->plan, NULL);
+}
+
+static void prove(struct cutter *cutter, double bound)
+{
+    struct search *search = cutter->chain.search;
+    if (cutter->proves)
+        search_raise_bound(search, search_value(search) <= bound * SUM_SLACK
+                                       ? smaller(search_value(search), bound * SUM_SLACK)
+                                       : bound);
+}
+
+static bool may_refute(const struct cutter *cutter)
+{
+    return cutter->proves && !search_has_plan(cutter->chain.search);
+}
+
+static void copy_cuts(const struct chain *chain, int *to, const int *from)
+{
+    memcpy(to, from, ((size_t)chain->model->m + 1) * sizeof *to);
+}
+
+static enum outcome try_period(struct cutter *cutter, trial_fn *trial, double period,
+                               struct interval *interval)
+{
+    struct chain *chain = &cutter->chain;
+    enum outcome outcome = trial(chain, period);
+    if (outcome == NONE)
+        interval->low = period;
+    if (outcome != FOUND)
+        return outcome;
+    copy_cuts(chain, cutter->best_cuts, chain->plan.start);
+    interval->high = smaller(period, price_of(chain).period);
+    return narrow_bands(chain, interval->high * SUM_SLACK) == STOPPED ? STOPPED : FOUND;
+}
+
+/* Tries `ceiling`, then closes the interval. Leaves the best cuts, if any, in the chain's plan. */
+static enum outcome bisect(struct cutter *cutter, trial_fn *trial, double ceiling,
+                           bool ceiling_is_likely, struct interval *interval)
+{
+    interval->high = INFINITY;
+    double low = interval->low;
+    enum outcome outcome = try_period(cutter, trial, ceiling, interval);
+    if (interval->high == INFINITY) {
+        interval->low = low;
+        return outcome;
+    }
+    /* Failures in a row suggest that `high` is the answer, which one trial just below can show. */
+    int failures = ceiling_is_likely ? 2 : 0;
+    double shrink = 0.75;
+    while (outcome != STOPPED && interval->high > 0) {
+        double just_below =
+            smaller(interval->high * (1 - RESOLUTION), nextafter(interval->high, 0));
+        if (interval->low >= just_below)
+            break;
+        double period = sqrt(interval->low) * sqrt(interval->high);
+        if (interval->low == 0) {
+            period = interval->high * shrink;
+            shrink *= shrink;
+        }
+        if (failures >= 2 || period <= interval->low || period > just_below)
+            period = just_below;
+        outcome = try_period(cutter, trial, period, interval);
+        failures = outcome == NONE ? failures + 1 : 0;
+    }
+    copy_cuts(&cutter->chain, cutter->chain.plan.start, cutter->best_cuts);
+    if (outcome == STOPPED)
+        return STOPPED;
+    interval->low = interval->high;
+    return FOUND;
+}
+
+static enum outcome cut_within_both_limits(struct chain *chain, double period)
+{
+    enum outcome outcome = cut_for_latency_within_period(chain, period);
+    if (outcome == FOUND && price_of(chain).latency > chain->model->max_latency * LIMIT_SLACK)
+        return NONE;
+    return outcome;
+}
+
+/* The least latency under every rule but max_latency. */
+static enum outcome cut_for_least_latency(struct chain *chain, double period)
+{
+    enum outcome outcome = cut_for_latency(chain);
+    if (outcome != FOUND ||
+        (period == INFINITY && !(model_traits(chain->model) & (TRAIT_MEMORY | TRAIT_MIN_SERVICES))))
+        return outcome;
+    outcome = narrow_bands(chain, period * SUM_SLACK);
+    return outcome == FOUND ? cut_for_latency_within_period(chain, period) : outcome;
+}
+
+/* No cuts keep max_period, and perhaps none would at any period. */
+static void refute_period(struct cutter *cutter)
+{
+    struct chain *chain = &cutter->chain;
+    double limit = chain->model->max_period;
+    struct interval interval = {0};
+    chain_reset_bands(chain);
+    enum outcome outcome =
+        limit < INFINITY ? bisect(cutter, cut_within_period, INFINITY, false, &interval) : NONE;
+    if (outcome == NONE)
+        refute_cuts(chain);
+    else if (outcome == FOUND)
+        search_refute(chain->search, "max_period is %.10g, but the least period reachable is %.10g",
+                      limit, interval.high);
+    else
+        search_refute(chain->search, "no way to cut this order keeps max_period (%.10g)", limit);
+}
+
+static void refute_latency(struct cutter *cutter)
+{
+    struct chain *chain = &cutter->chain;
+    const struct model *model = chain->model;
+    chain_reset_bands(chain);
+    if (cut_for_least_latency(chain, model->max_period * LIMIT_SLACK) == FOUND)
+        search_refute(chain->search,
+                      "max_latency is %.10g, but the least latency reachable is %.10g",
+                      model->max_latency, price_of(chain).latency);
+    else
+        search_refute(chain->search, "no way to cut this order keeps max_latency (%.10g)",
+                      model->max_latency);
+}
+
+static void minimise_latency(struct cutter *cutter)
+{
+    struct chain *chain = &cutter->chain;
+    enum outcome outcome = cut_for_least_latency(chain, chain->model->max_period * LIMIT_SLACK);
+    if (outcome == NONE && may_refute(cutter))
+        refute_period(cutter);
+    if (outcome == NONE && !may_refute(cutter))
+        prove(cutter, search_value(chain->search));
+    if (outcome != FOUND)
+        return;
+    double latency = offer(cutter) ? search_value(chain->search) : price_of(chain).latency;
+    if (latency > chain->model->max_latency * LIMIT_SLACK && may_refute(cutter))
+        refute_latency(cutter);
+    else
+        prove(cutter, latency);
+}
+
+/* Offers the cuts of a bisection, then the least latency among their equals. */
+static void offer_least_period(struct cutter *cutter, enum outcome outcome,
+                               struct interval interval)
+{
+    struct chain *chain = &cutter->chain;
+    if (interval.high < INFINITY)
+        offer(cutter);
+    prove(cutter, interval.low);
+    if (outcome != FOUND)
+        return;
+    double tie = larger(interval.high, price_of(chain).period) * (1 + PERIOD_TIE / 2);
+    if (cut_for_latency_within_period(chain, tie) == FOUND)
+        offer(cutter);
+    prove(cutter, interval.low);
+}
+
+static void minimise_period(struct cutter *cutter)
+{
+    struct chain *chain = &cutter->chain;
+    struct search *search = chain->search;
+    bool warm = search_has_plan(search);
+    if (cutter->proves)
+        offer_first_plan(search);
+    double ceiling =
+        smaller(search_value(search) * SUM_SLACK, chain->model->max_period * LIMIT_SLACK);
+    struct interval interval = {0};
+    enum outcome outcome = bisect(cutter, cut_within_period, ceiling, false, &interval);
+    if (outcome == NONE && may_refute(cutter))
+        refute_period(cutter);
+    offer_least_period(cutter, outcome, interval);
+    if (outcome != FOUND || chain->model->max_latency == INFINITY ||
+        search_value(search) <= interval.high * SUM_SLACK)
+        return;
+
+    /* The least period breaks max_latency. The least latency falls as the period rises, so bisect
+     * again above it, with the dearer trial. */
+    chain_reset_bands(chain);
+    if (narrow_bands(chain, ceiling * SUM_SLACK) == STOPPED)
+        return;
+    interval.low *= 1 - PERIOD_TIE;
+    outcome = bisect(cutter, cut_within_both_limits, ceiling, warm, &interval);
+    if (outcome == NONE && may_refute(cutter))
+        refute_latency(cutter);
+    else if (outcome == NONE)
+        prove(cutter, search_value(search));
+    else
+        offer_least_period(cutter, outcome, interval);
+}
+
+static bool cut(struct search *search, const int *order, bool proves)
+{
+    struct cutter cutter = {.proves = proves,
+                            .best_cuts =
+                                search_alloc(search, (size_t)search->model->m + 1, sizeof(int))};
+    if (chain_init(&cutter.chain, search, order) && cutter.best_cuts) {
+        if (search->model->objective == PLACER_LATENCY)
+            minimise_latency(&cutter);
+        else
+            minimise_period(&cutter);
+    }
+    chain_release(&cutter.chain);
+    search_free(search, cutter.best_cuts);
+    return cutter.kept;
+}
+
+void solve_fixed(struct search *search, const int *order)
+{
+    search->algorithm = search->model->objective == PLACER_LATENCY ? "fixed-order shortest path"
+                                                                   : "fixed-order period sweep";
+    cut(search, order, true);
+}
+
+bool fixed_best_cuts(struct search *search, const int *order)
+{
+    return cut(search, order, false);
+}

@@ -1,0 +1,16 @@
+/* Where to cut a given order of services: polynomial and exact under every field. */
+#ifndef PLACER_SOLVE_FIXED_FIXED_H
+#define PLACER_SOLVE_FIXED_FIXED_H
+
+#include "solve/search.h"
+
+/* For a model in which every valid plan runs the services in `order` (NULL for the caller's order),
+ * which keeps `after`. Runs to the optimum whatever the search's gap. */
+void solve_fixed(struct search *search, const int *order);
+
+/* For any model: offers the best plan that runs the services in `order`, and among equal periods
+ * the one of least latency. Claims no bound. True if the search kept the plan. Takes O(nm) steps
+ * for the latency, and some ten times that for the period; `order` must not change meanwhile. */
+bool fixed_best_cuts(struct search *search, const int *order);
+
+#endif

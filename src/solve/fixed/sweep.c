@@ -1,0 +1,273 @@
+/* Whether a trial period can be met, in O(nm).
+ *
+ * For each processor in turn, a sweep over the positions marks those at which its run can end,
+ * given those at which it can begin. Taking as much as fits would be wrong, since a longer run may
+ * send less. The beginnings that memory, min_services and the load allow form a window that only
+ * moves on, so a queue of rising loads gives the best of them. The problem is its own mirror image:
+ * the same sweep from the far end marks the positions from which the rest can be placed. */
+#include "solve/fixed/chain.h"
+
+#include <string.h>
+
+enum { CELLS_PER_POLL = 8192, STEPS_PER_CELL = 8 };
+
+struct totals {
+    double time, memory;
+};
+
+/* A place to begin, `step` services into the sweep. */
+struct beginning {
+    double toll;
+    int step;
+};
+
+struct sweep {
+    struct totals *totals;   /* At each step, from an origin that follows the window. */
+    struct beginning *queue; /* By rising step and rising load. */
+    struct band *reached;    /* For each cut, the first and last position marked. */
+    uint8_t *marks;          /* n + 1 for each cut; meaningful only inside `reached`. */
+};
+
+struct window {
+    int oldest; /* The first step from which a run to here still fits. */
+    int head, tail;
+};
+
+static bool sweep_prepare(struct chain *chain)
+{
+    struct search *search = chain->search;
+    size_t positions = (size_t)chain->model->n + 1;
+    size_t cuts = (size_t)chain->model->m + 1;
+    if (!chain->sweep) {
+        chain->sweep = search_alloc(search, 1, sizeof *chain->sweep);
+        if (!chain->sweep)
+            return false;
+        chain->sweep->totals = search_alloc(search, positions, sizeof(struct totals));
+        chain->sweep->queue = search_alloc(search, positions, sizeof(struct beginning));
+        chain->sweep->reached = search_alloc(search, cuts, sizeof(struct band));
+        chain->sweep->marks = search_alloc(search, cuts, positions);
+    }
+    const struct sweep *sweep = chain->sweep;
+    return sweep->totals && sweep->queue && sweep->reached && sweep->marks;
+}
+
+void sweep_release(struct chain *chain)
+{
+    if (!chain->sweep)
+        return;
+    search_free(chain->search, chain->sweep->marks);
+    search_free(chain->search, chain->sweep->reached);
+    search_free(chain->search, chain->sweep->queue);
+    search_free(chain->search, chain->sweep->totals);
+    search_free(chain->search, chain->sweep);
+}
+
+static uint8_t *marks_of(const struct chain *chain, int cut)
+{
+    return chain->sweep->marks + (size_t)cut * ((size_t)chain->model->n + 1);
+}
+
+static bool holds(struct band band, int k)
+{
+    return k >= band.first && k <= band.last;
+}
+
+/* Takes one more service into the window. A run's size is a difference of totals, which would lose
+ * small costs behind a huge one: so what cannot fit is never added, and the origin is moved up
+ * before the totals pass twice the room. Each step is moved at most a few times. */
+static inline void advance(struct window *window, struct totals *totals, int step,
+                           struct totals added, struct room room)
+{
+    if (added.time > room.load || added.memory > room.memory) {
+        window->oldest = step;
+        totals[step] = (struct totals){0};
+        return;
+    }
+    struct totals now = {totals[step - 1].time + added.time,
+                         totals[step - 1].memory + added.memory};
+    totals[step] = now;
+    while (window->oldest < step - 1 && (now.time - totals[window->oldest].time > room.load ||
+                                         now.memory - totals[window->oldest].memory > room.memory))
+        window->oldest++;
+    struct totals origin = totals[window->oldest];
+    if (origin.time > room.load || origin.memory > room.memory) {
+        for (int k = window->oldest; k <= step; k++) {
+            totals[k].time -= origin.time;
+            totals[k].memory -= origin.memory;
+        }
+    }
+}
+
+static inline double load_at(const struct sweep *sweep, struct beginning beginning, int step)
+{
+    return beginning.toll + (sweep->totals[step].time - sweep->totals[beginning.step].time);
+}
+
+/* A later beginning with no more load outlasts an earlier one, and replaces it. */
+static inline void enqueue(const struct sweep *sweep, struct window *window,
+                           struct beginning beginning)
+{
+    while (window->tail > window->head &&
+           load_at(sweep, sweep->queue[window->tail - 1], beginning.step) >= beginning.toll)
+        window->tail--;
+    sweep->queue[window->tail++] = beginning;
+}
+
+/* Marks where processor u can end, or with a `direction` of -1 where it can begin. */
+static enum outcome sweep_processor(struct chain *chain, int u, int direction, double period)
+{
+    const struct sweep *sweep = chain->sweep;
+    struct room room = chain_room(chain, u, period);
+    bool forward = direction > 0;
+    int entry = forward ? u : u + 1;
+    int exit = entry + direction;
+    const uint8_t *may_begin = marks_of(chain, entry);
+    uint8_t *may_end = marks_of(chain, exit);
+    struct band begins = sweep->reached[entry];
+    struct band ends = chain->bands[exit];
+    int origin = forward ? begins.first : begins.last;
+    int steps = forward ? ends.last - origin : origin - ends.first;
+
+    struct window window = {0};
+    int first_end = -1;
+    int last_end = -1;
+    int step = 0;
+    sweep->totals[0] = (struct totals){0};
+    for (; step <= steps; step++) {
+        int k = origin + direction * step;
+        if (step > 0) {
+            int passed = forward ? k - 1 : k;
+            struct totals added = {chain_time(chain, passed, u),
+                                   chain_service(chain, passed)->memory};
+            advance(&window, sweep->totals, step, added, room);
+            if (window.oldest > begins.last - begins.first)
+                break;
+            if (step % CELLS_PER_POLL == 0 && !chain_spend(chain, STEPS_PER_CELL * CELLS_PER_POLL))
+                return STOPPED;
+        }
+        while (window.head < window.tail && sweep->queue[window.head].step < window.oldest)
+            window.head++;
+        int ripe = step - room.min_services;
+        int j = origin + direction * ripe;
+        if (ripe >= window.oldest && holds(begins, j) && may_begin[j])
+            enqueue(sweep, &window, (struct beginning){chain_toll(chain, entry, j, room), ripe});
+        if (!holds(ends, k))
+            continue;
+        may_end[k] = window.head < window.tail && load_at(sweep, sweep->queue[window.head], step) +
+                                                          chain_toll(chain, exit, k, room) <=
+                                                      room.load;
+        if (may_end[k]) {
+            first_end = first_end < 0 ? k : first_end;
+            last_end = k;
+        }
+    }
+    if (!chain_spend(chain, STEPS_PER_CELL * (uint64_t)(step % CELLS_PER_POLL + 4)))
+        return STOPPED;
+    sweep->reached[exit] =
+        forward ? (struct band){first_end, last_end} : (struct band){last_end, first_end};
+    return first_end < 0 ? NONE : FOUND;
+}
+
+static enum outcome sweep_all(struct chain *chain, int direction, double period)
+{
+    if (!sweep_prepare(chain))
+        return STOPPED;
+    int m = chain->model->m;
+    int cut = direction > 0 ? 0 : m;
+    int k = direction > 0 ? 0 : chain->model->n;
+    chain->sweep->reached[cut] = (struct band){k, k};
+    marks_of(chain, cut)[k] = 1;
+    enum outcome outcome = FOUND;
+    for (int done = 0; done < m && outcome == FOUND; done++)
+        outcome = sweep_processor(chain, direction > 0 ? done : m - 1 - done, direction, period);
+    return outcome;
+}
+
+/* The marked beginning that gives the least load to a run on u that ends at `end`. */
+static int best_beginning(const struct chain *chain, int u, int end, double period)
+{
+    struct room room = chain_room(chain, u, period);
+    struct band begins = chain->sweep->reached[u];
+    struct totals run = {0};
+    double least = INFINITY;
+    int best = begins.first;
+    for (int j = end; j >= begins.first; j--) {
+        if (j < end) {
+            run.time += chain_time(chain, j, u);
+            run.memory += chain_service(chain, j)->memory;
+        }
+        if (run.time >= least || run.memory > room.memory)
+            break;
+        if (j > begins.last || end - j < room.min_services || !marks_of(chain, u)[j])
+            continue;
+        double load = chain_toll(chain, u, j, room) + run.time;
+        if (load < least) {
+            least = load;
+            best = j;
+        }
+    }
+    return best;
+}
+
+enum outcome cut_within_period(struct chain *chain, double period)
+{
+    enum outcome outcome = sweep_all(chain, 1, period);
+    int *start = chain->plan.start;
+    for (int u = chain->model->m - 1; outcome == FOUND && u > 0; u--)
+        start[u] = best_beginning(chain, u, start[u + 1], period);
+    return outcome;
+}
+
+enum outcome narrow_bands(struct chain *chain, double period)
+{
+    enum outcome outcome = FOUND;
+    for (int direction = 1; direction >= -1 && outcome == FOUND; direction -= 2) {
+        outcome = sweep_all(chain, direction, period);
+        if (outcome == FOUND)
+            memcpy(chain->bands, chain->sweep->reached,
+                   ((size_t)chain->model->m + 1) * sizeof *chain->bands);
+    }
+    return outcome;
+}
+
+/* The last processor can end at position k, but no later. */
+static void refute_service(struct chain *chain, int k)
+{
+    const struct model *model = chain->model;
+    int i = chain->plan.order[k];
+    int u = model->m - 1;
+    while (u > 0 && model_cost(model, i, u) == INFINITY)
+        u--;
+    if (u == model->m - 1)
+        search_refute(chain->search,
+                      "memory is short: in this order, the services before \"%s\" leave less than "
+                      "the %.10g it needs on \"%s\", the last processor, which has %.10g",
+                      model->service_names[i], model->services[i].memory, model->processor_names[u],
+                      model->processors[u].memory);
+    else
+        search_refute(chain->search,
+                      "\"%s\" has nowhere to run in this order: it may run no later than on "
+                      "\"%s\", and where the other services must run leaves it no place by then",
+                      model->service_names[i], model->processor_names[u]);
+}
+
+void refute_cuts(struct chain *chain)
+{
+    const struct model *model = chain->model;
+    chain_reset_bands(chain);
+    chain->bands[model->m].first = 0;
+    enum outcome outcome = sweep_all(chain, 1, INFINITY);
+    if (outcome == FOUND && chain->sweep->reached[model->m].last < model->n) {
+        refute_service(chain, chain->sweep->reached[model->m].last);
+    } else if (outcome == NONE) {
+        int u = 0;
+        while (chain->sweep->reached[u + 1].first >= 0)
+            u++;
+        search_refute(chain->search,
+                      "\"%s\" cannot reach its min_services of %d: in this order, the processors "
+                      "before it never leave it that many in a row that may run there and fit",
+                      model->processor_names[u], model->processors[u].min_services);
+    } else {
+        search_refute(chain->search, "no way to cut this order keeps all the rules");
+    }
+}
