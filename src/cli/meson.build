@@ -1,1 +1,2 @@
-cli_sources = []
+cli_sources = files('main.c')
+cli_deps = [codec_dep]

@@ -1,2 +1,22 @@
 jansson_dep = dependency('jansson')
-codec_dep = declare_dependency(dependencies: [core_dep, jansson_dep])
+csv_dep = cc.find_library('csv', has_headers: 'csv.h')
+
+codec_sources = files(
+  'decode.c',
+  'document.c',
+  'encode.c',
+  'errors.c',
+  'parameters.c',
+  'request.c',
+  'request_options.c',
+  'shape.c',
+  'shortest.c',
+  'table.c',
+  'text.c',
+  'writer.c',
+)
+
+codec_dep = declare_dependency(
+  link_with: static_library('codec', codec_sources,
+    dependencies: [core_dep, jansson_dep, csv_dep]),
+  dependencies: [core_dep, jansson_dep])

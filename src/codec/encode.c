@@ -1,0 +1,308 @@
+#include "codec/codec.h"
+
+#include "codec/errors.h"
+#include "codec/writer.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void write_placement(struct writer *writer, const placer_instance *instance,
+                            const placer_plan *plan)
+{
+    static const char *const figures[] = {
+        [PLACER_STAGE_RECEIVE_TIME] = "receive_time", [PLACER_STAGE_COMPUTE_TIME] = "compute_time",
+        [PLACER_STAGE_SEND_TIME] = "send_time",       [PLACER_STAGE_CYCLE_TIME] = "cycle_time",
+        [PLACER_STAGE_ROWS_OUT] = "rows_out",         [PLACER_STAGE_DATA_IN] = "data_in",
+        [PLACER_STAGE_DATA_OUT] = "data_out"};
+    if (!plan) {
+        writer_raw(writer, "placement", NULL, 0);
+        return;
+    }
+    writer_begin_array(writer, "placement");
+    for (size_t u = 0; u < placer_processor_count(instance); u++) {
+        writer_begin_object(writer, NULL);
+        writer_string(writer, "processor", placer_processor_name(instance, u));
+        writer_begin_array(writer, "services");
+        for (size_t k = 0, count = placer_plan_count(plan, u); k < count; k++)
+            writer_string(writer, NULL,
+                          placer_service_name(instance, placer_plan_service(plan, u, k)));
+        writer_end_array(writer);
+        for (size_t k = 0; k < sizeof figures / sizeof *figures; k++)
+            writer_number(writer, figures[k], placer_plan_stage(plan, u, k));
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+}
+
+static const char *bottleneck_of(const placer_instance *instance, const placer_plan *plan)
+{
+    return plan ? placer_processor_name(instance, placer_plan_bottleneck(plan)) : NULL;
+}
+
+static void write_totals(struct writer *writer, const placer_instance *instance,
+                         const placer_plan *plan)
+{
+    writer_number(writer, "period", plan ? placer_plan_period(plan) : NAN);
+    writer_number(writer, "latency", plan ? placer_plan_latency(plan) : NAN);
+    writer_string(writer, "bottleneck", bottleneck_of(instance, plan));
+}
+
+static void write_evaluation(struct writer *writer, const char *key,
+                             const placer_instance *instance, const placer_plan *plan)
+{
+    writer_begin_object(writer, key);
+    write_totals(writer, instance, plan);
+    write_placement(writer, instance, plan);
+    writer_begin_array(writer, "violations");
+    const placer_fault *violation;
+    for (size_t k = 0; (violation = placer_plan_violation(plan, k)); k++) {
+        writer_begin_object(writer, NULL);
+        writer_string(writer, "code", placer_fault_code(violation));
+        writer_string(writer, "pointer", placer_fault_pointer(violation));
+        writer_string(writer, "detail", placer_fault_detail(violation));
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+    writer_end_object(writer);
+}
+
+static void explain_services(struct writer *writer, const placer_instance *instance,
+                             const placer_result *result)
+{
+    static const char *const figures[] = {[PLACER_EXPLAIN_SERVICE_ROWS_IN] = "rows_in",
+                                          [PLACER_EXPLAIN_SERVICE_TIME] = "time",
+                                          [PLACER_EXPLAIN_SERVICE_SHARE] = "share",
+                                          [PLACER_EXPLAIN_SERVICE_GAIN] = "gain_if_faster"};
+    const placer_plan *plan = placer_result_plan(result);
+    writer_begin_array(writer, "services");
+    for (size_t u = 0; u < placer_processor_count(instance); u++) {
+        for (size_t position = 0; position < placer_plan_count(plan, u); position++) {
+            size_t service = placer_plan_service(plan, u, position);
+            writer_begin_object(writer, NULL);
+            writer_string(writer, "name", placer_service_name(instance, service));
+            writer_string(writer, "processor", placer_processor_name(instance, u));
+            for (size_t k = 0; k < sizeof figures / sizeof *figures; k++)
+                writer_number(writer, figures[k], placer_result_explain(result, k, service));
+            writer_end_object(writer);
+        }
+    }
+    writer_end_array(writer);
+}
+
+static void explain_processors(struct writer *writer, const placer_instance *instance,
+                               const placer_result *result)
+{
+    const placer_plan *plan = placer_result_plan(result);
+    double period = placer_plan_period(plan);
+    writer_begin_array(writer, "processors");
+    for (size_t u = 0; u < placer_processor_count(instance); u++) {
+        double cycle = placer_plan_stage(plan, u, PLACER_STAGE_CYCLE_TIME);
+        writer_begin_object(writer, NULL);
+        writer_string(writer, "name", placer_processor_name(instance, u));
+        writer_number(writer, "utilization", period > 0 ? cycle / period : 0);
+        writer_number(writer, "gain_if_faster",
+                      placer_result_explain(result, PLACER_EXPLAIN_PROCESSOR_GAIN, u));
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+}
+
+static void explain_links(struct writer *writer, const placer_instance *instance,
+                          const placer_result *result)
+{
+    const placer_plan *plan = placer_result_plan(result);
+    size_t processors = placer_processor_count(instance);
+    writer_begin_array(writer, "links");
+    for (size_t u = 0; u <= processors; u++) {
+        bool last = u == processors;
+        size_t stage = last ? u - 1 : u;
+        placer_stage_figure data = last ? PLACER_STAGE_DATA_OUT : PLACER_STAGE_DATA_IN;
+        placer_stage_figure time = last ? PLACER_STAGE_SEND_TIME : PLACER_STAGE_RECEIVE_TIME;
+        writer_begin_object(writer, NULL);
+        writer_string(writer, "from", u ? placer_processor_name(instance, u - 1) : NULL);
+        writer_string(writer, "to", last ? NULL : placer_processor_name(instance, u));
+        writer_number(writer, "data", placer_plan_stage(plan, stage, data));
+        writer_number(writer, "time", placer_plan_stage(plan, stage, time));
+        writer_number(writer, "gain_if_faster",
+                      placer_result_explain(result, PLACER_EXPLAIN_LINK_GAIN, u));
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+}
+
+static void write_explanation(struct writer *writer, const placer_instance *instance,
+                              const placer_result *result)
+{
+    writer_begin_object(writer, "explanation");
+    writer_string(writer, "bottleneck", bottleneck_of(instance, placer_result_plan(result)));
+    explain_services(writer, instance, result);
+    explain_processors(writer, instance, result);
+    explain_links(writer, instance, result);
+    writer_end_object(writer);
+}
+
+static void write_problem(struct writer *writer, const placer_instance *instance)
+{
+    writer_string(writer, "problem", placer_instance_problem(instance));
+    writer_string(writer, "complexity",
+                  placer_instance_is_polynomial(instance) ? "polynomial" : "np-hard");
+}
+
+/* The members that a result and the points of its frontier share. */
+static void write_outcome(struct writer *writer, const placer_instance *instance,
+                          const placer_result *result, bool compared)
+{
+    placer_stop_reason stop = placer_result_stop_reason(result);
+    write_problem(writer, instance);
+    writer_string(writer, "algorithm", placer_result_algorithm(result));
+    writer_string(writer, "status", placer_status_name(placer_result_status(result)));
+    writer_string(writer, "stop_reason",
+                  stop == PLACER_STOP_NONE ? NULL : placer_stop_reason_name(stop));
+    if (placer_result_reason(result))
+        writer_string(writer, "reason", placer_result_reason(result));
+    writer_number(writer, "value", placer_result_get(result, PLACER_RESULT_VALUE));
+    writer_number(writer, "lower_bound", placer_result_get(result, PLACER_RESULT_LOWER_BOUND));
+    writer_number(writer, "gap", placer_result_get(result, PLACER_RESULT_GAP));
+    write_totals(writer, instance, placer_result_plan(result));
+    writer_number(writer, "solve_ms", placer_result_get(result, PLACER_RESULT_SOLVE_MS));
+    writer_number(writer, "work", placer_result_get(result, PLACER_RESULT_WORK));
+    if (compared) {
+        writer_number(writer, "gain", placer_result_get(result, PLACER_RESULT_GAIN));
+        writer_bool(writer, "kept_current", placer_result_kept_current(result));
+    }
+    write_placement(writer, instance, placer_result_plan(result));
+}
+
+static void write_frontier(struct writer *writer, const placer_instance *instance,
+                           const placer_result *result)
+{
+    writer_begin_array(writer, "frontier");
+    const placer_result *point;
+    for (size_t k = 0; (point = placer_result_frontier(result, k)); k++) {
+        writer_begin_object(writer, NULL);
+        write_outcome(writer, instance, point, false);
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+}
+
+struct codec_text codec_encode_result(const placer_instance *instance, const placer_result *result)
+{
+    const placer_plan *current = placer_result_current(result);
+    struct writer writer = {0};
+    writer_begin_object(&writer, NULL);
+    write_outcome(&writer, instance, result, current);
+    if (current)
+        write_evaluation(&writer, "current", instance, current);
+    if (placer_result_is_explained(result) && placer_result_plan(result))
+        write_explanation(&writer, instance, result);
+    if (placer_result_frontier(result, 0))
+        write_frontier(&writer, instance, result);
+    writer_end_object(&writer);
+    return writer_finish(&writer);
+}
+
+struct codec_text codec_summarize_result(const char *result, size_t length)
+{
+    /* No string can hold this, because a quote inside one follows a backslash. */
+    static const char cut[] = ",\"placement\":";
+    const char *end = memmem(result, length, cut, strlen(cut));
+    size_t kept = end ? (size_t)(end - result) : length;
+    struct writer writer = {0};
+    writer_raw(&writer, NULL, result, kept);
+    if (end)
+        writer_end_object(&writer);
+    return writer_finish(&writer);
+}
+
+struct codec_text codec_encode_evaluation(const placer_instance *instance, const placer_plan *plan)
+{
+    struct writer writer = {0};
+    write_evaluation(&writer, NULL, instance, plan);
+    return writer_finish(&writer);
+}
+
+bool codec_evaluate(const struct codec_request *request, struct codec_text *evaluation,
+                    struct codec_error *error)
+{
+    *evaluation = (struct codec_text){0};
+    *error = (struct codec_error){0};
+    if (!request->has_current_plan) {
+        error_fault_at(error, "/current_plan", "is required: the plan to evaluate");
+        error_finish(error);
+        return false;
+    }
+    placer_plan *plan = NULL;
+    if (placer_evaluate(request->instance, &plan) == PLACER_OK)
+        *evaluation = codec_encode_evaluation(request->instance, plan);
+    placer_plan_free(plan);
+    return evaluation->data || error_no_memory(error);
+}
+
+struct codec_text codec_encode_validation(const struct codec_request *request)
+{
+    struct writer writer = {0};
+    writer_begin_object(&writer, NULL);
+    write_problem(&writer, request->instance);
+    if (request->json.data)
+        writer_raw(&writer, "instance", request->json.data, request->json.length);
+    writer_end_object(&writer);
+    return writer_finish(&writer);
+}
+
+struct codec_text codec_encode_bound(const placer_result *result)
+{
+    struct writer writer = {0};
+    writer_begin_object(&writer, NULL);
+    writer_number(&writer, "lower_bound", placer_result_get(result, PLACER_RESULT_LOWER_BOUND));
+    writer_number(&writer, "gap", placer_result_get(result, PLACER_RESULT_GAP));
+    writer_number(&writer, "solve_ms", placer_result_get(result, PLACER_RESULT_SOLVE_MS));
+    writer_end_object(&writer);
+    return writer_finish(&writer);
+}
+
+static void write_faults(struct writer *writer, const struct codec_error *error)
+{
+    writer_begin_array(writer, "errors");
+    for (size_t k = 0; k < error->fault_count; k++) {
+        const struct codec_fault *fault = &error->faults[k];
+        writer_begin_object(writer, NULL);
+        writer_string(writer, "pointer", fault->pointer);
+        writer_string(writer, "detail", fault->detail);
+        if (fault->row)
+            writer_number(writer, "row", (double)fault->row);
+        if (fault->column)
+            writer_number(writer, "column", (double)fault->column);
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+    if (error->instance.data)
+        writer_raw(writer, "table_instance", error->instance.data, error->instance.length);
+}
+
+struct codec_text codec_encode_error(const struct codec_error *error)
+{
+    static const char *const titles[] = {[CODEC_INVALID_JSON] = "Bad Request",
+                                         [CODEC_LIMIT_EXCEEDED] = "Content Too Large",
+                                         [CODEC_INVALID_INSTANCE] = "Unprocessable Content",
+                                         [CODEC_NO_MEMORY] = "Service Unavailable"};
+    struct writer writer = {0};
+    writer_begin_object(&writer, NULL);
+    writer_string(&writer, "type", "about:blank");
+    writer_string(&writer, "title", titles[error->failure]);
+    writer_number(&writer, "status", codec_error_status(error));
+    writer_string(&writer, "code", codec_error_code(error));
+    writer_string(&writer, "detail", error->detail);
+    if (error->failure == CODEC_INVALID_JSON) {
+        writer_number(&writer, "line", (double)error->line);
+        writer_number(&writer, "column", (double)error->column);
+    } else if (error->failure == CODEC_LIMIT_EXCEEDED) {
+        writer_string(&writer, "limit", error->limit);
+        writer_number(&writer, "maximum", (double)error->maximum);
+    } else if (error->failure == CODEC_INVALID_INSTANCE) {
+        write_faults(&writer, error);
+    }
+    writer_end_object(&writer);
+    return writer_finish(&writer);
+}

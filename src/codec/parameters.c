@@ -1,0 +1,174 @@
+/* A value that is not of its field's type is passed on as text, so that it is refused where and
+ * how the same mistake in JSON would be. */
+#include "codec/parameters.h"
+
+#include "codec/document.h"
+#include "codec/request.h"
+#include "codec/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum kind { SCALAR, PROCESSORS, LINKS, BASE, DECIMAL };
+
+static const struct member known[] = {
+    {"objective", NULL, SCALAR},
+    {"ordering", NULL, SCALAR},
+    {"input_size", NULL, SCALAR},
+    {"overlap", NULL, SCALAR},
+    {"max_period", NULL, SCALAR},
+    {"max_latency", NULL, SCALAR},
+    {"processors", NULL, PROCESSORS},
+    {"links", NULL, LINKS},
+    {"base", NULL, BASE},
+    {"decimal", NULL, DECIMAL},
+    {0},
+};
+
+static char *trimmed(char *text)
+{
+    text += strspn(text, " ");
+    for (size_t length = strlen(text); length && text[length - 1] == ' ';)
+        text[--length] = '\0';
+    return text;
+}
+
+static bool is_number(const char *text, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    return end != text && !*end && isfinite(*number) && !strpbrk(text, "xX");
+}
+
+static json_t *scalar(char *text)
+{
+    double number;
+    text = trimmed(text);
+    if (is_number(text, &number))
+        return json_real(number);
+    if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0)
+        return json_boolean(text[0] == 't');
+    return json_string(text);
+}
+
+/* "name" or "name:speed". */
+static json_t *processor(char *text)
+{
+    char *colon = strrchr(text, ':');
+    if (!colon)
+        return json_pack("{ss}", "name", trimmed(text));
+    *colon = '\0';
+    return json_pack("{ssso}", "name", trimmed(text), "speed", scalar(colon + 1));
+}
+
+static json_t *list(char *text, json_t *read_item(char *), struct codec_error *error)
+{
+    json_t *items = json_array();
+    while (items && text && document_append(items, read_item(strsep(&text, ",")), error))
+        continue;
+    return items;
+}
+
+static json_t *embedded_json(const char *name, const char *text, const struct codec_limits *limits,
+                             struct codec_error *error)
+{
+    struct codec_error inner = {0};
+    json_t *value = document_parse(text, strlen(text), limits, &inner);
+    if (inner.failure == CODEC_NO_MEMORY)
+        error_no_memory(error);
+    else if (inner.failure)
+        error_fault(error, NULL, "%s: %s", name, inner.detail);
+    return value;
+}
+
+static void lay_under(json_t *document, json_t *base, struct codec_error *error)
+{
+    if (!json_is_object(base)) {
+        error_fault(error, NULL, "base: must be a JSON object");
+        return;
+    }
+    json_t *options = json_object_get(document, "options");
+    json_t *base_options = json_object_get(base, "options");
+    bool both_have_options = json_is_object(options) && json_is_object(base_options);
+    if ((both_have_options && json_object_update_missing(options, base_options)) ||
+        json_object_update_missing(document, base))
+        error_no_memory(error);
+}
+
+static void apply(const struct member *parameter, char *text, const struct codec_limits *limits,
+                  json_t *document, struct codec_error *error)
+{
+    const char *name = parameter->name;
+    json_t *value = NULL;
+    switch (parameter->field) {
+    case SCALAR:
+        document_set(document, name, scalar(text), error);
+        break;
+    case PROCESSORS:
+    case LINKS:
+        if (text[strspn(text, " \t\r\n")] != '[')
+            document_set(document, name,
+                         list(text, parameter->field == LINKS ? scalar : processor, error), error);
+        else if ((value = embedded_json(name, text, limits, error)))
+            document_set(document, name, value, error);
+        break;
+    case BASE:
+        value = embedded_json(name, text, limits, error);
+        if (value)
+            lay_under(document, value, error);
+        json_decref(value);
+        break;
+    default:
+        if (strcmp(text, "point") != 0 && strcmp(text, "comma") != 0)
+            error_fault(error, NULL, "decimal: must be point or comma, not \"%.60s\"", text);
+    }
+}
+
+static void refuse_unknown(const char *name, struct codec_error *error)
+{
+    const char *nearest = shape_nearest(known, name);
+    const char *nearest_option = shape_nearest(option_members, name);
+    if (text_distance(name, nearest_option) < text_distance(name, nearest))
+        nearest = nearest_option;
+    error_fault(error, NULL, "unknown parameter \"%.60s\"; did you mean \"%s\"?", name, nearest);
+}
+
+void parameters_apply(const struct codec_input *input, const struct codec_limits *limits,
+                      json_t *document, struct codec_error *error)
+{
+    for (size_t k = 0; k < input->parameter_count; k++) {
+        const char *name = input->parameters[k].name;
+        const char *value = input->parameters[k].value;
+        char *text = strdup(value ? value : "true");
+        const struct member *parameter = shape_find(known, name);
+        if (!text) {
+            error_no_memory(error);
+            return;
+        }
+        text_repair(text);
+        if (value && strcmp(text, value) != 0) {
+            error_fault(error, NULL, "%.60s: is not UTF-8", name);
+        } else if (parameter) {
+            apply(parameter, text, limits, document, error);
+        } else if (shape_find(option_members, name)) {
+            json_t *options = document_member(document, "options", json_object, error);
+            if (json_is_object(options))
+                document_set(options, name, scalar(text), error);
+        } else {
+            refuse_unknown(name, error);
+        }
+        free(text);
+    }
+}
+
+char parameters_decimal_mark(const struct codec_input *input)
+{
+    char mark = 0;
+    for (size_t k = 0; k < input->parameter_count; k++) {
+        const struct codec_parameter *parameter = &input->parameters[k];
+        if (parameter->value && strcmp(parameter->name, "decimal") == 0)
+            mark = strcmp(parameter->value, "comma") == 0 ? ',' : '.';
+    }
+    return mark;
+}

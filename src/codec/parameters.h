@@ -1,0 +1,16 @@
+/* Flags and query parameters, as changes to an instance's JSON form. */
+#ifndef CODEC_PARAMETERS_H
+#define CODEC_PARAMETERS_H
+
+#include "codec/codec.h"
+
+#include <jansson.h>
+
+/* Lays `base` under the object `document` and the other parameters over it. */
+void parameters_apply(const struct codec_input *input, const struct codec_limits *limits,
+                      json_t *document, struct codec_error *error);
+
+/* '.' or ',' as `decimal` says, else 0. */
+char parameters_decimal_mark(const struct codec_input *input);
+
+#endif

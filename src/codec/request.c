@@ -1,0 +1,298 @@
+/* A value of the wrong type is reported and then passed on as a placeholder, which keeps every
+ * index in step so that the library can report the remaining faults. Its complaint about the
+ * placeholder itself is dropped, since that field has a fault already. */
+#include "codec/request.h"
+
+#include "codec/document.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Lists this short, as nearly all are, are gathered on the stack. */
+enum { SHORT_LIST = 64 };
+
+static void *room_for(struct reader *reader, size_t count, size_t size, void *on_stack)
+{
+    void *room = count <= SHORT_LIST ? on_stack : calloc(count, size);
+    if (!room)
+        error_no_memory(reader->error);
+    return room;
+}
+
+static void release_room(void *room, const void *on_stack)
+{
+    if (room != on_stack)
+        free(room);
+}
+
+static void read_metadata(struct reader *reader, const struct path *path, json_t *value, int unused)
+{
+    (void)unused;
+    shape_expect(reader, path, value, json_is_object(value), "an object");
+}
+
+static const char *required_string(struct reader *reader, const struct path *path, json_t *object,
+                                   const char *key)
+{
+    if (!json_is_object(object))
+        return "";
+    return shape_string(reader, PATH_KEY(path, key), json_object_get(object, key));
+}
+
+enum name_list { AFTER, ONLY_ON, CURRENT_SERVICES };
+
+static void read_names(struct reader *reader, const struct path *path, json_t *value,
+                       enum name_list list, const char *processor)
+{
+    shape_expect(reader, path, value, json_is_array(value), "an array of names");
+    size_t count = json_array_size(value);
+    const char *on_stack[SHORT_LIST] = {0};
+    const char **names = room_for(reader, count, sizeof *names, on_stack);
+    if (!names)
+        return;
+    for (size_t k = 0; k < count; k++)
+        names[k] = shape_string(reader, PATH_INDEX(path, k), json_array_get(value, k));
+    placer_instance *instance = reader->request->instance;
+    if (list == AFTER)
+        placer_service_set_after(instance, reader->item, names, count);
+    else if (list == ONLY_ON)
+        placer_service_set_only_on(instance, reader->item, names, count);
+    else
+        placer_add_current(instance, processor, names, count);
+    release_room(names, on_stack);
+}
+
+/* ---- Services ---- */
+
+static void read_service_number(struct reader *reader, const struct path *path, json_t *value,
+                                int field)
+{
+    placer_service_set(reader->request->instance, reader->item, field,
+                       shape_number(reader, path, value));
+}
+
+static void read_service_names(struct reader *reader, const struct path *path, json_t *value,
+                               int list)
+{
+    read_names(reader, path, value, list, NULL);
+}
+
+static void read_costs(struct reader *reader, const struct path *path, json_t *value, int unused)
+{
+    (void)unused;
+    shape_expect(reader, path, value, json_is_array(value), "an array with one cost per processor");
+    size_t count = json_array_size(value);
+    double on_stack[SHORT_LIST] = {0};
+    double *costs = room_for(reader, count, sizeof *costs, on_stack);
+    if (!costs)
+        return;
+    for (size_t u = 0; u < count; u++) {
+        json_t *cost = json_array_get(value, u);
+        costs[u] = json_is_null(cost) ? INFINITY : shape_number(reader, PATH_INDEX(path, u), cost);
+    }
+    placer_service_set_costs(reader->request->instance, reader->item, costs, count);
+    release_room(costs, on_stack);
+}
+
+static void read_measured_on(struct reader *reader, const struct path *path, json_t *value,
+                             int unused)
+{
+    (void)unused;
+    placer_service_set_measured_on(reader->request->instance, reader->item,
+                                   shape_string(reader, path, value));
+}
+
+static void read_measured(struct reader *reader, const struct path *path, json_t *value, int unused)
+{
+    static const struct member members[] = {
+        {"rows_in", NULL, 0},
+        {"rows_out", read_service_number, PLACER_SERVICE_ROWS_OUT},
+        {"time", read_service_number, PLACER_SERVICE_TIME},
+        {"bytes_in", read_service_number, PLACER_SERVICE_BYTES_IN},
+        {"bytes_out", read_service_number, PLACER_SERVICE_BYTES_OUT},
+        {"on", read_measured_on, 0},
+        {0},
+    };
+    (void)unused;
+    shape_read(reader, path, value, members);
+    /* Set even if absent, or the library could not tell an empty `measured` from none. */
+    read_service_number(reader, PATH_KEY(path, "rows_in"), json_object_get(value, "rows_in"),
+                        PLACER_SERVICE_ROWS_IN);
+}
+
+static void read_service(struct reader *reader, const struct path *path, json_t *service)
+{
+    static const struct member members[] = {
+        {"name", NULL, 0},
+        {"selectivity", read_service_number, PLACER_SERVICE_SELECTIVITY},
+        {"work", read_service_number, PLACER_SERVICE_WORK},
+        {"costs", read_costs, 0},
+        {"after", read_service_names, AFTER},
+        {"only_on", read_service_names, ONLY_ON},
+        {"size_factor", read_service_number, PLACER_SERVICE_SIZE_FACTOR},
+        {"memory", read_service_number, PLACER_SERVICE_MEMORY},
+        {"measured", read_measured, 0},
+        {"metadata", read_metadata, 0},
+        {0},
+    };
+    const char *name = required_string(reader, path, service, "name");
+    reader->item = placer_add_service(reader->request->instance, name);
+    shape_read(reader, path, service, members);
+}
+
+/* ---- The chain, and the plan in use ---- */
+
+static void read_processor_number(struct reader *reader, const struct path *path, json_t *value,
+                                  int field)
+{
+    placer_processor_set(reader->request->instance, reader->item, field,
+                         shape_number(reader, path, value));
+}
+
+static void read_processor(struct reader *reader, const struct path *path, json_t *processor)
+{
+    static const struct member members[] = {
+        {"name", NULL, 0},
+        {"speed", read_processor_number, PLACER_PROCESSOR_SPEED},
+        {"memory", read_processor_number, PLACER_PROCESSOR_MEMORY},
+        {"replicas", read_processor_number, PLACER_PROCESSOR_REPLICAS},
+        {"min_services", read_processor_number, PLACER_PROCESSOR_MIN_SERVICES},
+        {"metadata", read_metadata, 0},
+        {0},
+    };
+    const char *name = required_string(reader, path, processor, "name");
+    reader->item = placer_add_processor(reader->request->instance, name);
+    shape_read(reader, path, processor, members);
+}
+
+static void read_link(struct reader *reader, const struct path *path, json_t *link)
+{
+    static const struct member members[] = {{"bandwidth", NULL, 0}, {"delay", NULL, 0}, {0}};
+    placer_instance *instance = reader->request->instance;
+    if (!json_is_object(link)) {
+        shape_expect(reader, path, link, json_is_number(link), "a number or {bandwidth, delay}");
+        placer_add_link(instance, json_number_value(link));
+        return;
+    }
+    shape_read(reader, path, link, members);
+    json_t *bandwidth = json_object_get(link, "bandwidth");
+    json_t *delay = json_object_get(link, "delay");
+    placer_add_bandwidth_link(instance,
+                              shape_number(reader, PATH_KEY(path, "bandwidth"), bandwidth),
+                              delay ? shape_number(reader, PATH_KEY(path, "delay"), delay) : 0);
+}
+
+static void read_stage(struct reader *reader, const struct path *path, json_t *stage)
+{
+    /* A result's placement can be handed back as it is; its figures are worked out again. */
+    static const struct member members[] = {
+        {.name = "processor"},    {.name = "services"},  {.name = "receive_time"},
+        {.name = "compute_time"}, {.name = "send_time"}, {.name = "cycle_time"},
+        {.name = "rows_out"},     {.name = "data_in"},   {.name = "data_out"},
+        {0},
+    };
+    shape_read(reader, path, stage, members);
+    read_names(reader, PATH_KEY(path, "services"), json_object_get(stage, "services"),
+               CURRENT_SERVICES, required_string(reader, path, stage, "processor"));
+}
+
+/* ---- The instance ---- */
+
+enum list { SERVICES, PROCESSORS, LINKS, CURRENT_PLAN };
+
+static void read_list(struct reader *reader, const struct path *path, json_t *value, int list)
+{
+    static void (*const read_item[])(struct reader *, const struct path *, json_t *) = {
+        read_service, read_processor, read_link, read_stage};
+    if (!shape_expect(reader, path, value, json_is_array(value), "an array"))
+        return;
+    size_t count = json_array_size(value);
+    if (!count && list == LINKS)
+        error_fault(reader->error, path, "needs one entry more than there are processors");
+    if (!count && list == CURRENT_PLAN)
+        error_fault(reader->error, path, "needs at least one {processor, services}");
+    for (size_t k = 0; k < count && reader->error->fault_count < ERROR_MOST_FAULTS; k++)
+        read_item[list](reader, PATH_INDEX(path, k), json_array_get(value, k));
+}
+
+static void read_setting(struct reader *reader, const struct path *path, json_t *value, int field)
+{
+    placer_instance_set(reader->request->instance, field,
+                        field == PLACER_OVERLAP ? shape_flag(reader, path, value)
+                                                : shape_number(reader, path, value));
+}
+
+static bool is_word(json_t *value, const char *word)
+{
+    return json_is_string(value) && strcmp(json_string_value(value), word) == 0;
+}
+
+static placer_instance *begin_instance(struct reader *reader, json_t *document)
+{
+    json_t *objective = json_object_get(document, "objective");
+    json_t *ordering = json_object_get(document, "ordering");
+    bool period = is_word(objective, "period");
+    bool fixed = is_word(ordering, "fixed");
+    shape_expect(reader, PATH_KEY(NULL, "objective"), objective,
+                 period || is_word(objective, "latency"), "\"latency\" or \"period\"");
+    if (ordering)
+        shape_expect(reader, PATH_KEY(NULL, "ordering"), ordering,
+                     fixed || is_word(ordering, "free"), "\"free\" or \"fixed\"");
+    return placer_instance_new(period ? PLACER_PERIOD : PLACER_LATENCY,
+                               fixed ? PLACER_FIXED : PLACER_FREE);
+}
+
+static void finish_instance(struct reader *reader)
+{
+    if (reader->error->fault_count == ERROR_MOST_FAULTS)
+        return;
+    placer_instance *instance = reader->request->instance;
+    if (placer_instance_finish(instance) == PLACER_NO_MEMORY)
+        error_no_memory(reader->error);
+    const placer_fault *fault;
+    for (size_t k = 0; (fault = placer_instance_fault(instance, k)); k++)
+        error_fault_at(reader->error, placer_fault_pointer(fault), placer_fault_detail(fault));
+}
+
+static void refuse_stray_options(struct reader *reader, json_t *document)
+{
+    for (const struct member *option = option_members; option->name; option++) {
+        if (json_object_get(document, option->name))
+            error_fault(reader->error, PATH_KEY(NULL, option->name), "belongs inside \"options\"");
+    }
+}
+
+void request_read(struct reader *reader, json_t *document)
+{
+    static const struct member members[] = {
+        {"objective", NULL, 0},
+        {"ordering", NULL, 0},
+        {"services", NULL, 0},
+        {"processors", NULL, 0},
+        {"links", read_list, LINKS},
+        {"options", NULL, 0},
+        {"input_size", read_setting, PLACER_INPUT_SIZE},
+        {"overlap", read_setting, PLACER_OVERLAP},
+        {"max_period", read_setting, PLACER_MAX_PERIOD},
+        {"max_latency", read_setting, PLACER_MAX_LATENCY},
+        {"current_plan", read_list, CURRENT_PLAN},
+        {"metadata", read_metadata, 0},
+        {"$schema", NULL, 0},
+        {0},
+    };
+    json_t *services = json_object_get(document, "services");
+    json_t *processors = json_object_get(document, "processors");
+    if (!shape_expect(reader, NULL, document, json_is_object(document), "an object") ||
+        !document_check_counts(json_array_size(services), json_array_size(processors),
+                               reader->limits, reader->error))
+        return;
+    reader->request->instance = begin_instance(reader, document);
+    reader->request->has_current_plan = json_object_get(document, "current_plan");
+    refuse_stray_options(reader, document);
+    request_read_options(reader, json_object_get(document, "options"));
+    shape_read(reader, NULL, document, members);
+    read_list(reader, PATH_KEY(NULL, "processors"), processors, PROCESSORS);
+    read_list(reader, PATH_KEY(NULL, "services"), services, SERVICES);
+    finish_instance(reader);
+}
