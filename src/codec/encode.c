@@ -149,6 +149,13 @@ static void write_problem(struct writer *writer, const placer_instance *instance
                   placer_instance_is_polynomial(instance) ? "polynomial" : "np-hard");
 }
 
+static void write_solve_ms(struct writer *writer, const placer_result *result)
+{
+    /* The clock counts nanoseconds; further digits are noise. */
+    double solve_ms = placer_result_get(result, PLACER_RESULT_SOLVE_MS);
+    writer_number(writer, "solve_ms", round(solve_ms * 1e6) / 1e6);
+}
+
 /* The members that a result and the points of its frontier share. */
 static void write_outcome(struct writer *writer, const placer_instance *instance,
                           const placer_result *result, bool compared)
@@ -165,7 +172,7 @@ static void write_outcome(struct writer *writer, const placer_instance *instance
     writer_number(writer, "lower_bound", placer_result_get(result, PLACER_RESULT_LOWER_BOUND));
     writer_number(writer, "gap", placer_result_get(result, PLACER_RESULT_GAP));
     write_totals(writer, instance, placer_result_plan(result));
-    writer_number(writer, "solve_ms", placer_result_get(result, PLACER_RESULT_SOLVE_MS));
+    write_solve_ms(writer, result);
     writer_number(writer, "work", placer_result_get(result, PLACER_RESULT_WORK));
     if (compared) {
         writer_number(writer, "gain", placer_result_get(result, PLACER_RESULT_GAIN));
@@ -257,7 +264,7 @@ struct codec_text codec_encode_bound(const placer_result *result)
     writer_begin_object(&writer, NULL);
     writer_number(&writer, "lower_bound", placer_result_get(result, PLACER_RESULT_LOWER_BOUND));
     writer_number(&writer, "gap", placer_result_get(result, PLACER_RESULT_GAP));
-    writer_number(&writer, "solve_ms", placer_result_get(result, PLACER_RESULT_SOLVE_MS));
+    write_solve_ms(&writer, result);
     writer_end_object(&writer);
     return writer_finish(&writer);
 }

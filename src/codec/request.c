@@ -187,10 +187,11 @@ static void read_stage(struct reader *reader, const struct path *path, json_t *s
 {
     /* A result's placement can be handed back as it is; its figures are worked out again. */
     static const struct member members[] = {
-        {.name = "processor"},    {.name = "services"},  {.name = "receive_time"},
-        {.name = "compute_time"}, {.name = "send_time"}, {.name = "cycle_time"},
-        {.name = "rows_out"},     {.name = "data_in"},   {.name = "data_out"},
-        {0},
+        {.name = "processor"},    {.name = "services"},
+        {.name = "receive_time"}, {.name = "compute_time"},
+        {.name = "send_time"},    {.name = "cycle_time"},
+        {.name = "rows_out"},     {.name = "data_in"},
+        {.name = "data_out"},     {0},
     };
     shape_read(reader, path, stage, members);
     read_names(reader, PATH_KEY(path, "services"), json_object_get(stage, "services"),

@@ -54,7 +54,7 @@ struct encoding {
 static struct encoding encoding_of(const char *bytes, size_t length)
 {
     static const struct encoding marked[] = {
-        {"UTF-8", "\xEF\xBB\xBF", 3}, {"UTF-32LE", "\xFF\xFE\0\0", 4},
+        {"UTF-8", "\xEF\xBB\xBF", 3},    {"UTF-32LE", "\xFF\xFE\0\0", 4},
         {"UTF-32BE", "\0\0\xFE\xFF", 4}, {"UTF-16LE", "\xFF\xFE", 2},
         {"UTF-16BE", "\xFE\xFF", 2},
     };
