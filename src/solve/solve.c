@@ -2,7 +2,11 @@
 #include "solve/solve.h"
 
 #include "model/instance.h"
+#include "solve/classify.h"
+#include "solve/explain.h"
 #include "solve/progress.h"
+#include "solve/trade_off.h"
+#include "solve/twins.h"
 
 #include <stdlib.h>
 
@@ -49,7 +53,9 @@ static placer_error answer(struct search *search, const placer_options *options,
                            placer_result *result)
 {
     const struct model *model = search->model;
-    const struct plan *best = search_has_plan(search) ? &search->best : NULL;
+    struct plan *best = search_has_plan(search) ? &search->best : NULL;
+    if (best && !order_twins(model, best))
+        return PLACER_NO_MEMORY;
     placer_error error = result_conclude(result, model, best, search_bound(search));
     if (error)
         return error;
@@ -63,7 +69,22 @@ static placer_error answer(struct search *search, const placer_options *options,
     result->kept_current = min_gain > 0 && result->gain < min_gain;
     if (result->kept_current)
         error = result_conclude(result, model, &result->current->plan, result->bound);
+    if (!error && best && options->values[PLACER_EXPLAIN] != 0 &&
+        !explain_plan(&result->explanation, model, result->plan))
+        error = PLACER_NO_MEMORY;
     return error;
+}
+
+static placer_error search_as_asked(struct search *search, const placer_options *options,
+                                    placer_result *result)
+{
+    int points = (int)options->values[PLACER_FRONTIER_POINTS];
+    if (points > 0)
+        return solve_with_frontier(search, points, result);
+    solve_model(search);
+    if (search->model->objective == PLACER_PERIOD && !method_is_polynomial(classify(search->model)))
+        break_period_tie(search);
+    return PLACER_OK;
 }
 
 static placer_error run(const placer_instance *instance, const placer_options *options,
@@ -85,10 +106,11 @@ static placer_error run(const placer_instance *instance, const placer_options *o
     struct progress progress;
     progress_begin(&progress, &search, options, result->current, began_ms);
     offer_warm_starts(&search, result->current, options);
-    solve_model(&search);
+    placer_error error = search_as_asked(&search, options, result);
     progress_end(&progress);
 
-    placer_error error = answer(&search, options, result);
+    if (!error)
+        error = answer(&search, options, result);
     result->work = (double)search_work(&search);
     search_release(&search);
     result->solve_ms = budget.clock_ms() - began_ms;

@@ -1,0 +1,11 @@
+/* Services that differ only in name, and so can swap places in any plan at no cost. */
+#ifndef PLACER_SOLVE_TWINS_H
+#define PLACER_SOLVE_TWINS_H
+
+#include "model/plan.h"
+
+/* Makes twins run in the caller's order. Linear in the size of the model. False if out of memory.
+ */
+bool order_twins(const struct model *model, struct plan *plan);
+
+#endif
