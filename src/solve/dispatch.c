@@ -38,11 +38,7 @@ static void run_method(struct search *search, enum method method)
         break;
 
     case METHOD_LATENCY:
-        break;
-
     case METHOD_PERIOD:
-        break;
-
     case METHOD_GENERAL:
         solve_general(search);
         break;
