@@ -1,0 +1,1 @@
+executable('bench_general', 'bench_general.c', dependencies: core_dep)
