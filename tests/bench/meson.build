@@ -1,1 +1,3 @@
 executable('bench_general', 'bench_general.c', dependencies: core_dep)
+benchmark('polynomial', executable('bench_polynomial', 'polynomial.c', dependencies: instances_dep),
+  timeout: 300)

@@ -1,4 +1,4 @@
-/* Services in a given order, and the three programs that cut them into runs.
+/* Services in a given order, and the programs that cut them into runs.
  *
  * Position k lies between the first k services and the rest. Cut u is the position at which the
  * data crosses link u, so processor u runs the services between cuts u and u + 1. The order fixes
@@ -37,7 +37,10 @@ enum outcome cut_for_latency(struct chain *chain);
 /* Any cuts inside the bands with no cycle above `period`, under every rule but the limits. O(nm).
  */
 enum outcome cut_within_period(struct chain *chain, double period);
-/* Shrinks the bands to what such cuts can use. */
+/* Such cuts in about O(n), heedless of the bands; but NONE proves nothing. */
+enum outcome cut_greedily(struct chain *chain, double period);
+/* Shrinks the bands towards what such cuts can use: part of the way in O(n + m), or all of it. */
+enum outcome narrow_bands_roughly(struct chain *chain, double period);
 enum outcome narrow_bands(struct chain *chain, double period);
 /* Why there are no cuts at any period: refutes the search. */
 void refute_cuts(struct chain *chain);

@@ -1,16 +1,13 @@
-/* Puts the three programs of chain.h together, for either objective and either limit.
+/* Puts the programs of chain.h together, for either objective and either limit.
  *
- * The least period is found by bisection over trial periods. Each success moves the top of the
- * interval down to the period achieved and narrows the bands, so later trials take about O(n). */
+ * The least period is found by bisection over trial periods: first with the greedy trial, for a
+ * ceiling that narrows the bands, then with the exact one. Each success moves the top of the
+ * interval down to the period achieved and narrows the bands again, so most trials take O(n). */
 #include "solve/fixed/fixed.h"
 
-#include "solve/first_plan.h"
 #include "solve/fixed/chain.h"
 
 #include <string.h>
-
-/* The bisection ends when nothing is this much better. Well inside PERIOD_TIE. */
-#define RESOLUTION 1e-13
 
 /* Covers the difference between the programs' sums and the evaluator's, at any size. */
 #define SUM_SLACK (1 + 1e-10)
@@ -27,7 +24,19 @@ struct interval {
     double low, high;
 };
 
-typedef enum outcome trial_fn(struct chain *chain, double period);
+struct trial {
+    enum outcome (*run)(struct chain *chain, double period);
+    bool is_exact;
+    double first_step; /* The share of the ceiling to try first. */
+    double resolution; /* The bisection ends when nothing is this much better. */
+};
+
+static enum outcome cut_within_both_limits(struct chain *chain, double period);
+
+/* The exact resolutions lie well inside PERIOD_TIE. */
+static const struct trial greedy_trial = {cut_greedily, false, 0.25, 1e-3};
+static const struct trial exact_trial = {cut_within_period, true, 0.998, 1e-13};
+static const struct trial latency_trial = {cut_within_both_limits, true, 0.75, 1e-13};
 
 static bool offer(struct cutter *cutter)
 {
@@ -61,22 +70,24 @@ static void copy_cuts(const struct chain *chain, int *to, const int *from)
     memcpy(to, from, ((size_t)chain->model->m + 1) * sizeof *to);
 }
 
-static enum outcome try_period(struct cutter *cutter, trial_fn *trial, double period,
+static enum outcome try_period(struct cutter *cutter, const struct trial *trial, double period,
                                struct interval *interval)
 {
     struct chain *chain = &cutter->chain;
-    enum outcome outcome = trial(chain, period);
+    enum outcome outcome = trial->run(chain, period);
     if (outcome == NONE)
         interval->low = period;
     if (outcome != FOUND)
         return outcome;
     copy_cuts(chain, cutter->best_cuts, chain->plan.start);
     interval->high = smaller(period, price_of(chain).period);
-    return narrow_bands(chain, interval->high * SUM_SLACK) == STOPPED ? STOPPED : FOUND;
+    if (trial->is_exact && narrow_bands(chain, interval->high * SUM_SLACK) == STOPPED)
+        return STOPPED;
+    return FOUND;
 }
 
 /* Tries `ceiling`, then closes the interval. Leaves the best cuts, if any, in the chain's plan. */
-static enum outcome bisect(struct cutter *cutter, trial_fn *trial, double ceiling,
+static enum outcome bisect(struct cutter *cutter, const struct trial *trial, double ceiling,
                            bool ceiling_is_likely, struct interval *interval)
 {
     interval->high = INFINITY;
@@ -88,10 +99,10 @@ static enum outcome bisect(struct cutter *cutter, trial_fn *trial, double ceilin
     }
     /* Failures in a row suggest that `high` is the answer, which one trial just below can show. */
     int failures = ceiling_is_likely ? 2 : 0;
-    double shrink = 0.75;
+    double shrink = trial->first_step;
     while (outcome != STOPPED && interval->high > 0) {
         double just_below =
-            smaller(interval->high * (1 - RESOLUTION), nextafter(interval->high, 0));
+            smaller(interval->high * (1 - trial->resolution), nextafter(interval->high, 0));
         if (interval->low >= just_below)
             break;
         double period = sqrt(interval->low) * sqrt(interval->high);
@@ -138,7 +149,7 @@ static void refute_period(struct cutter *cutter)
     struct interval interval = {0};
     chain_reset_bands(chain);
     enum outcome outcome =
-        limit < INFINITY ? bisect(cutter, cut_within_period, INFINITY, false, &interval) : NONE;
+        limit < INFINITY ? bisect(cutter, &exact_trial, INFINITY, false, &interval) : NONE;
     if (outcome == NONE)
         refute_cuts(chain);
     else if (outcome == FOUND)
@@ -195,17 +206,32 @@ static void offer_least_period(struct cutter *cutter, enum outcome outcome,
     prove(cutter, interval.low);
 }
 
+/* The least period up to `ceiling`, heedless of max_latency. */
+static enum outcome find_least_period(struct cutter *cutter, double ceiling,
+                                      struct interval *interval)
+{
+    struct chain *chain = &cutter->chain;
+    struct interval guess = {0};
+    enum outcome outcome = bisect(cutter, &greedy_trial, ceiling, false, &guess);
+    if (guess.high < INFINITY) {
+        offer(cutter);
+        ceiling = smaller(ceiling, guess.high * SUM_SLACK);
+    }
+    *interval = (struct interval){0, INFINITY};
+    if (outcome != STOPPED)
+        outcome = narrow_bands_roughly(chain, ceiling * SUM_SLACK);
+    return outcome == FOUND ? bisect(cutter, &exact_trial, ceiling, false, interval) : outcome;
+}
+
 static void minimise_period(struct cutter *cutter)
 {
     struct chain *chain = &cutter->chain;
     struct search *search = chain->search;
     bool warm = search_has_plan(search);
-    if (cutter->proves)
-        offer_first_plan(search);
     double ceiling =
         smaller(search_value(search) * SUM_SLACK, chain->model->max_period * LIMIT_SLACK);
-    struct interval interval = {0};
-    enum outcome outcome = bisect(cutter, cut_within_period, ceiling, false, &interval);
+    struct interval interval;
+    enum outcome outcome = find_least_period(cutter, ceiling, &interval);
     if (outcome == NONE && may_refute(cutter))
         refute_period(cutter);
     offer_least_period(cutter, outcome, interval);
@@ -215,11 +241,12 @@ static void minimise_period(struct cutter *cutter)
 
     /* The least period breaks max_latency. The least latency falls as the period rises, so bisect
      * again above it, with the dearer trial. */
+    ceiling = smaller(ceiling, search_value(search) * SUM_SLACK);
     chain_reset_bands(chain);
     if (narrow_bands(chain, ceiling * SUM_SLACK) == STOPPED)
         return;
     interval.low *= 1 - PERIOD_TIE;
-    outcome = bisect(cutter, cut_within_both_limits, ceiling, warm, &interval);
+    outcome = bisect(cutter, &latency_trial, ceiling, warm, &interval);
     if (outcome == NONE && may_refute(cutter))
         refute_latency(cutter);
     else if (outcome == NONE)

@@ -9,8 +9,8 @@
 void solve_fixed(struct search *search, const int *order);
 
 /* For any model: offers the best plan that runs the services in `order`, and among equal periods
- * the one of least latency. Claims no bound. True if the search kept the plan. Takes O(nm) steps
- * for the latency, and some ten times that for the period; `order` must not change meanwhile. */
+ * the one of least latency. Claims no bound. True if the search kept the plan. Takes a few
+ * times nm steps for the latency, and at least some 500n for the period. */
 bool fixed_best_cuts(struct search *search, const int *order);
 
 #endif

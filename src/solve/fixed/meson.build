@@ -1,1 +1,1 @@
-library_sources += files('chain.c', 'fixed.c', 'path.c', 'sweep.c', 'tree.c')
+library_sources += files('chain.c', 'fixed.c', 'greedy.c', 'path.c', 'sweep.c', 'tree.c')

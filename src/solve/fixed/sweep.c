@@ -220,7 +220,7 @@ enum outcome cut_within_period(struct chain *chain, double period)
 
 enum outcome narrow_bands(struct chain *chain, double period)
 {
-    enum outcome outcome = FOUND;
+    enum outcome outcome = narrow_bands_roughly(chain, period);
     for (int direction = 1; direction >= -1 && outcome == FOUND; direction -= 2) {
         outcome = sweep_all(chain, direction, period);
         if (outcome == FOUND)

@@ -12,62 +12,84 @@
 
 enum { STEPS_PER_SERVICE = 60, STEPS_PER_SERVICE_WITH_AFTER = 500 };
 
-/* Members below n are the services, and member n + u is the link out of processor u. Returns how
- * many blocks the links make, which it lists by rising rank. */
-static int join_links(const struct model *model, struct block *blocks, struct keyed *links)
+struct sorter {
+    const struct model *model;
+    struct block *services; /* NULL without `after`, when each is a block by itself. */
+    struct block *links;    /* Member u is the link out of processor u. */
+    struct keyed *blocks;   /* Items from n up stand for the links. Has room to be sorted in. */
+    int count;
+};
+
+static double work_of(const struct model *model, int i)
 {
-    int count = 0;
-    for (int u = 0; u + 1 < model->m; u++) {
-        long double speed = model->processors[u].speed;
-        int b = model->n + u;
-        block_init(blocks, b, speed / model->processors[u + 1].speed,
-                   model->links[u + 1].per_unit * speed);
-        for (; count > 0 && links[count - 1].key >= blocks[b].rank; count--) {
-            block_append(blocks, links[count - 1].item, b);
-            b = links[count - 1].item;
-        }
-        links[count++] = (struct keyed){blocks[b].rank, b};
-    }
-    return count;
+    return model->m == 1 ? model_cost(model, i, 0) : model->services[i].work;
 }
 
-/* `sorted` has room for twice the members. */
-static void write_plan(const struct model *model, struct block *blocks, struct keyed *sorted,
-                       struct plan *plan)
+static bool list_services(struct search *search, struct sorter *sorter)
 {
-    int count = 0;
-    for (int i = 0; i < model->n; i++) {
-        if (blocks[i].last >= 0)
-            sorted[count++] = (struct keyed){blocks[i].rank, i};
-    }
-    count += join_links(model, blocks, sorted + count);
-    sort_keyed(sorted, sorted + count, count);
-    int placed = 0;
-    for (int k = 0; k < count; k++) {
-        for (int member = sorted[k].item; member >= 0; member = blocks[member].next) {
-            if (member < model->n)
-                plan->order[placed++] = member;
-            else
-                plan->start[member - model->n + 1] = placed;
-        }
-    }
-    plan->start[model->m] = model->n;
-}
-
-static bool make_blocks(struct search *search, struct block *blocks)
-{
-    const struct model *model = search->model;
+    const struct model *model = sorter->model;
     bool has_after = false;
     for (int i = 0; i < model->n; i++) {
         const struct service *service = &model->services[i];
-        block_init(blocks, i, service->selectivity,
-                   model->m == 1 ? model_cost(model, i, 0) : service->work);
+        sorter->blocks[i] = (struct keyed){rank_key(service->selectivity, work_of(model, i)), i};
         has_after |= service->after_count > 0;
     }
     /* Too quick to be worth stopping: a first plan would take as long. */
     search_spend(search, (uint64_t)(model->n + model->m) *
                              (has_after ? STEPS_PER_SERVICE_WITH_AFTER : STEPS_PER_SERVICE));
-    return !has_after || join_for_after(search, blocks);
+    if (!has_after) {
+        sorter->count = model->n;
+        return true;
+    }
+    sorter->services = search_alloc(search, (size_t)model->n, sizeof *sorter->services);
+    if (!sorter->services)
+        return false;
+    for (int i = 0; i < model->n; i++)
+        block_init(sorter->services, i, model->services[i].selectivity, work_of(model, i));
+    if (!join_for_after(search, sorter->services))
+        return false;
+    for (int i = 0; i < model->n; i++) {
+        if (sorter->services[i].last >= 0)
+            sorter->blocks[sorter->count++] = (struct keyed){sorter->services[i].rank, i};
+    }
+    return true;
+}
+
+static void list_links(struct sorter *sorter)
+{
+    const struct model *model = sorter->model;
+    struct keyed *stack = sorter->blocks + sorter->count;
+    int height = 0;
+    for (int u = 0; u + 1 < model->m; u++) {
+        long double speed = model->processors[u].speed;
+        int b = u;
+        block_init(sorter->links, b, speed / model->processors[u + 1].speed,
+                   model->links[u + 1].per_unit * speed);
+        for (; height > 0 && stack[height - 1].key >= sorter->links[b].rank; height--) {
+            int earlier = stack[height - 1].item - model->n;
+            block_append(sorter->links, earlier, b);
+            b = earlier;
+        }
+        stack[height++] = (struct keyed){sorter->links[b].rank, model->n + b};
+    }
+    sorter->count += height;
+}
+
+static void write_plan(const struct sorter *sorter, struct plan *plan)
+{
+    int n = sorter->model->n;
+    int placed = 0;
+    for (int k = 0; k < sorter->count; k++) {
+        int item = sorter->blocks[k].item;
+        if (item < n) {
+            for (int i = item; i >= 0; i = sorter->services ? sorter->services[i].next : -1)
+                plan->order[placed++] = i;
+        } else {
+            for (int u = item - n; u >= 0; u = sorter->links[u].next)
+                plan->start[u + 1] = placed;
+        }
+    }
+    plan->start[sorter->model->m] = n;
 }
 
 /* Only on one processor can the best plan break a limit, and it is then the best by both measures.
@@ -100,15 +122,19 @@ void solve_by_rank(struct search *search)
     const struct model *model = search->model;
     size_t members = (size_t)model->n + (size_t)model->m;
     search->algorithm = "rank order";
-    struct block *blocks = search_alloc(search, members, sizeof *blocks);
-    struct keyed *sorted = search_alloc(search, 2 * members, sizeof *sorted);
+    struct sorter sorter = {.model = model,
+                            .links = search_alloc(search, (size_t)model->m, sizeof *sorter.links),
+                            .blocks = search_alloc(search, 2 * members, sizeof *sorter.blocks)};
     struct plan plan = {.start = search_alloc(search, members + 1, sizeof(int))};
-    if (blocks && sorted && plan.start && make_blocks(search, blocks)) {
+    if (sorter.links && sorter.blocks && plan.start && list_services(search, &sorter)) {
+        list_links(&sorter);
+        sort_keyed(sorter.blocks, sorter.blocks + sorter.count, sorter.count);
         plan.order = plan.start + model->m + 1;
-        write_plan(model, blocks, sorted, &plan);
+        write_plan(&sorter, &plan);
         conclude(search, &plan);
     }
     search_free(search, plan.start);
-    search_free(search, sorted);
-    search_free(search, blocks);
+    search_free(search, sorter.blocks);
+    search_free(search, sorter.links);
+    search_free(search, sorter.services);
 }

@@ -1,0 +1,212 @@
+/* The polynomial methods against the paper's recurrences, and how they scale. Takes about 15 s.
+ * The exit status is 1 if an answer is wrong, 2 if a target is missed. */
+#include "solve/solve.h"
+#include "support/instances.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LEAST_ROUNDS = 5, MOST_ROUNDS = 20001, ROUNDS_MS = 250 };
+
+#define RULES (TRAIT_COSTS | TRAIT_OVERLAP | TRAIT_MEMORY | TRAIT_MIN_SERVICES)
+
+static int misses;
+
+static void fail(const char *what)
+{
+    fprintf(stderr, "%s\n", what);
+    exit(1);
+}
+
+static const char *verdict(bool met)
+{
+    misses += !met;
+    return met ? "ok" : "MISSED";
+}
+
+/* best[k] is the value of the first k services on the processors so far. The run from j to k is
+ * priced with a running sum over precomputed volumes, so the whole takes O(n^2 m). */
+static double paper_recurrence(const struct model *model)
+{
+    int n = model->n;
+    double *volume = malloc(3 * ((size_t)n + 1) * sizeof *volume);
+    if (!volume)
+        fail("out of memory");
+    double *time = volume + n + 1;
+    double *best = time + n + 1;
+    volume[0] = model->input_size;
+    best[0] = 0;
+    for (int k = 0; k < n; k++) {
+        volume[k + 1] = volume[k] * model->services[k].selectivity;
+        best[k + 1] = INFINITY;
+    }
+    for (int u = 0; u < model->m; u++) {
+        double in = model->links[u].per_unit;
+        double out = model->links[u + 1].per_unit;
+        for (int k = 0; k < n; k++)
+            time[k] = volume[k] * model_cost(model, k, u);
+        time[n] = 0;
+        for (int k = n; k >= 0; k--) {
+            double load = volume[k] * out;
+            if (model->objective == PLACER_LATENCY) {
+                double least = best[k] + load;
+                for (int j = k - 1; j >= 0; j--) {
+                    load += time[j];
+                    least = smaller(best[j] + load, least);
+                }
+                best[k] = least;
+            } else {
+                double least = larger(best[k], volume[k] * in + load);
+                for (int j = k - 1; j >= 0; j--) {
+                    load += time[j];
+                    least = smaller(larger(best[j], volume[j] * in + load), least);
+                }
+                best[k] = least;
+            }
+        }
+    }
+    double value = best[n];
+    if (model->objective == PLACER_LATENCY)
+        value += volume[0] * model->links[0].per_unit;
+    free(volume);
+    return value;
+}
+
+struct figures {
+    double ms, value, bytes;
+};
+
+static struct figures by_paper(const placer_instance *instance)
+{
+    double began = monotonic_ms();
+    double value = paper_recurrence(&instance->model);
+    return (struct figures){.ms = monotonic_ms() - began, .value = value};
+}
+
+/* The whole call: classifying, solving, the tie-break, the final check and freeing the result. */
+static struct figures by_placer(const placer_instance *instance)
+{
+    placer_options *options = placer_options_new();
+    placer_options_set(options, PLACER_TIME_LIMIT_MS, INFINITY);
+    struct solve_probe probe = {0};
+    placer_result *result;
+    double began = monotonic_ms();
+    if (solve_instance(instance, options, &probe, &result) != PLACER_OK ||
+        placer_result_status(result) != PLACER_OPTIMAL)
+        fail("a polynomial instance was not solved");
+    double value = placer_result_get(result, PLACER_RESULT_VALUE);
+    placer_result_free(result);
+    double ms = monotonic_ms() - began;
+    placer_options_free(options);
+    return (struct figures){ms, value, (double)probe.peak_memory_bytes};
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* With the median time of many rounds. */
+static struct figures measure(struct figures (*run)(const placer_instance *),
+                              const placer_instance *instance)
+{
+    static double times[MOST_ROUNDS];
+    struct figures figures;
+    int rounds = 0;
+    double began = monotonic_ms();
+    do {
+        figures = run(instance);
+        times[rounds++] = figures.ms;
+    } while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && monotonic_ms() - began < ROUNDS_MS));
+    qsort(times, (size_t)rounds, sizeof *times, by_size);
+    figures.ms = times[rounds / 2];
+    return figures;
+}
+
+struct family {
+    const char *name;
+    placer_objective objective;
+    placer_ordering ordering;
+    unsigned traits;
+};
+
+static const struct family families[] = {
+    {"OPC-LAT", PLACER_LATENCY, PLACER_FIXED, 0},
+    {"OAC-LAT", PLACER_LATENCY, PLACER_FIXED, TRAIT_COSTS},
+    {"OPC-PER", PLACER_PERIOD, PLACER_FIXED, 0},
+    {"OAC-PER", PLACER_PERIOD, PLACER_FIXED, TRAIT_COSTS},
+    {"FPC-LAT", PLACER_LATENCY, PLACER_FREE, 0},
+};
+
+static placer_instance *make(struct family family, int n, int m)
+{
+    return random_instance((struct recipe){1, n, m, family.objective, family.ordering, FLAVOUR_LONG,
+                                           .links = true, .traits = family.traits});
+}
+
+static struct figures time_placer(struct family family, int n, int m)
+{
+    placer_instance *instance = make(family, n, m);
+    struct figures figures = measure(by_placer, instance);
+    placer_instance_free(instance);
+    return figures;
+}
+
+static void compare_with_paper(struct family family)
+{
+    placer_instance *instance = make(family, 1000, 32);
+    struct figures paper = measure(by_paper, instance);
+    struct figures placer = measure(by_placer, instance);
+    placer_instance_free(instance);
+    if (fabs(paper.value - placer.value) > 1e-9 * paper.value)
+        fail("the paper's recurrence gives another value");
+    int target = family.objective == PLACER_LATENCY ? 100 : 10;
+    printf("  %s  paper %7.2f ms  placer %6.3f ms  %4.0fx  (at least %dx: %s)\n", family.name,
+           paper.ms, placer.ms, paper.ms / placer.ms, target,
+           verdict(paper.ms >= target * placer.ms));
+}
+
+static void scale(struct family family)
+{
+    struct figures before = {0};
+    for (int n = 1000; n <= 100000; n *= 10) {
+        struct figures now = time_placer(family, n, 32);
+        printf("  %s  %6d  %8.3f ms  %8.0f kB", family.name, n, now.ms, now.bytes / 1e3);
+        if (n > 1000)
+            printf("  time %4.1fx  memory %4.1fx  (at most 15x: %s)", now.ms / before.ms,
+                   now.bytes / before.bytes,
+                   verdict(now.ms <= 15 * before.ms && now.bytes <= 15 * before.bytes));
+        printf("\n");
+        before = now;
+    }
+}
+
+static void time_rules(struct family family)
+{
+    double ms = time_placer(family, 1000, 32).ms;
+    printf("  %-22s  %6.2f ms  (under 50 ms: %s)  100,000 x 32: %5.0f ms\n", family.name, ms,
+           verdict(ms < 50), time_placer(family, 100000, 32).ms);
+}
+
+int main(void)
+{
+    enum { FAMILIES = sizeof families / sizeof *families };
+    puts("1000 x 32, against the paper's O(n^2 m) recurrences");
+    for (int k = 0; families[k].ordering == PLACER_FIXED; k++)
+        compare_with_paper(families[k]);
+
+    puts("Ten times the services, on 32 processors; memory is the peak of the method's tables");
+    for (int k = 0; k < FAMILIES; k++)
+        scale(families[k]);
+
+    puts("20 x 4");
+    double us = 1e3 * time_placer(families[FAMILIES - 1], 20, 4).ms;
+    printf("  FPC-LAT  %.2f us  (under 10 us: %s)\n", us, verdict(us < 10));
+
+    puts("A fixed order of 1000 x 32 with overlap, memory and min_services");
+    time_rules((struct family){"latency", PLACER_LATENCY, PLACER_FIXED, RULES});
+    time_rules((struct family){"period", PLACER_PERIOD, PLACER_FIXED, RULES});
+    time_rules((struct family){"latency with max_period", PLACER_LATENCY, PLACER_FIXED,
+                               RULES | TRAIT_MAX_PERIOD});
+    return misses ? 2 : 0;
+}
