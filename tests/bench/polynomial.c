@@ -128,19 +128,23 @@ struct family {
     placer_objective objective;
     placer_ordering ordering;
     unsigned traits;
+    bool filters; /* Volumes fall fast, so that the cuts have most of the chain to lie in. */
 };
 
 static const struct family families[] = {
-    {"OPC-LAT", PLACER_LATENCY, PLACER_FIXED, 0},
-    {"OAC-LAT", PLACER_LATENCY, PLACER_FIXED, TRAIT_COSTS},
-    {"OPC-PER", PLACER_PERIOD, PLACER_FIXED, 0},
-    {"OAC-PER", PLACER_PERIOD, PLACER_FIXED, TRAIT_COSTS},
-    {"FPC-LAT", PLACER_LATENCY, PLACER_FREE, 0},
+    {"OPC-LAT", PLACER_LATENCY, PLACER_FIXED, 0, false},
+    {"OAC-LAT", PLACER_LATENCY, PLACER_FIXED, TRAIT_COSTS, false},
+    {"OPC-PER", PLACER_PERIOD, PLACER_FIXED, 0, false},
+    {"OAC-PER", PLACER_PERIOD, PLACER_FIXED, TRAIT_COSTS, false},
+    {"OPC-PER, filters", PLACER_PERIOD, PLACER_FIXED, 0, true},
+    {"OAC-PER, filters", PLACER_PERIOD, PLACER_FIXED, TRAIT_COSTS, true},
+    {"FPC-LAT", PLACER_LATENCY, PLACER_FREE, 0, false},
 };
 
 static placer_instance *make(struct family family, int n, int m)
 {
-    return random_instance((struct recipe){1, n, m, family.objective, family.ordering, FLAVOUR_LONG,
+    return random_instance((struct recipe){1, n, m, family.objective, family.ordering,
+                                           family.filters ? FLAVOUR_FILTERS : FLAVOUR_LONG,
                                            .links = true, .traits = family.traits});
 }
 
@@ -161,7 +165,7 @@ static void compare_with_paper(struct family family)
     if (fabs(paper.value - placer.value) > 1e-9 * paper.value)
         fail("the paper's recurrence gives another value");
     int target = family.objective == PLACER_LATENCY ? 100 : 10;
-    printf("  %s  paper %7.2f ms  placer %6.3f ms  %4.0fx  (at least %dx: %s)\n", family.name,
+    printf("  %-16s  paper %7.2f ms  placer %6.3f ms  %4.0fx  (at least %dx: %s)\n", family.name,
            paper.ms, placer.ms, paper.ms / placer.ms, target,
            verdict(paper.ms >= target * placer.ms));
 }
@@ -171,7 +175,7 @@ static void scale(struct family family)
     struct figures before = {0};
     for (int n = 1000; n <= 100000; n *= 10) {
         struct figures now = time_placer(family, n, 32);
-        printf("  %s  %6d  %8.3f ms  %8.0f kB", family.name, n, now.ms, now.bytes / 1e3);
+        printf("  %-16s  %6d  %8.3f ms  %8.0f kB", family.name, n, now.ms, now.bytes / 1e3);
         if (n > 1000)
             printf("  time %4.1fx  memory %4.1fx  (at most 15x: %s)", now.ms / before.ms,
                    now.bytes / before.bytes,
@@ -184,7 +188,7 @@ static void scale(struct family family)
 static void time_rules(struct family family)
 {
     double ms = time_placer(family, 1000, 32).ms;
-    printf("  %-22s  %6.2f ms  (under 50 ms: %s)  100,000 x 32: %5.0f ms\n", family.name, ms,
+    printf("  %-23s  %6.2f ms  (under 50 ms: %s)  100,000 x 32: %5.0f ms\n", family.name, ms,
            verdict(ms < 50), time_placer(family, 100000, 32).ms);
 }
 
@@ -204,9 +208,9 @@ int main(void)
     printf("  FPC-LAT  %.2f us  (under 10 us: %s)\n", us, verdict(us < 10));
 
     puts("A fixed order of 1000 x 32 with overlap, memory and min_services");
-    time_rules((struct family){"latency", PLACER_LATENCY, PLACER_FIXED, RULES});
-    time_rules((struct family){"period", PLACER_PERIOD, PLACER_FIXED, RULES});
+    time_rules((struct family){"latency", PLACER_LATENCY, PLACER_FIXED, RULES, false});
+    time_rules((struct family){"period", PLACER_PERIOD, PLACER_FIXED, RULES, false});
     time_rules((struct family){"latency with max_period", PLACER_LATENCY, PLACER_FIXED,
-                               RULES | TRAIT_MAX_PERIOD});
+                               RULES | TRAIT_MAX_PERIOD, false});
     return misses ? 2 : 0;
 }

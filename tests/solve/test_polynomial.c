@@ -119,7 +119,7 @@ START_TEST(longer_chains_match_the_plain_recurrence)
         unsigned traits = ALL_TRAITS & ~(TRAIT_MAX_LATENCY | TRAIT_ONLY_ON);
         struct recipe recipe = small_recipe(seed, _i, PLACER_FIXED, traits, MEDIUM, 12);
         if (recipe.n > 20)
-            recipe.flavour = seed % 4 ? FLAVOUR_LONG : FLAVOUR_TIES;
+            recipe.flavour = seed % 4 ? FLAVOUR_LONG + seed % 2 : FLAVOUR_TIES;
         placer_instance *instance = random_instance(recipe);
         const struct model *model = &instance->model;
         double optimum = plain_recurrence(model, _i, model->max_period * LIMIT_SLACK);

@@ -42,7 +42,7 @@ static bool wants(const struct maker *maker, unsigned trait)
 
 static bool is_lenient(const struct maker *maker)
 {
-    return maker->recipe.flavour == FLAVOUR_LONG;
+    return maker->recipe.flavour >= FLAVOUR_LONG;
 }
 
 static double draw_positive(struct maker *maker)
@@ -72,6 +72,7 @@ static double draw_factor(struct maker *maker)
     case FLAVOUR_MIXED:
         return chance(state, 0.25) ? between(state, 1, 3) : between(state, 0.02, 1);
     case FLAVOUR_WEAK:
+    case FLAVOUR_FILTERS:
         return between(state, 0.8, 1);
     case FLAVOUR_TIES:
         return round_factors[random_below(state, 10)];

@@ -12,6 +12,7 @@ enum flavour {
     FLAVOUR_TIES,    /* Small whole numbers and halves, zeros, and equal services. */
     FLAVOUR_EXTREME, /* Ratios of up to 1e24, in any unit. For at most 20 services. */
     FLAVOUR_LONG,    /* For any number of services: volumes stay near the input size. */
+    FLAVOUR_FILTERS, /* Likewise for any number, but volumes fall as with FLAVOUR_WEAK. */
     SMALL_FLAVOURS = FLAVOUR_LONG
 };
 
@@ -23,7 +24,7 @@ struct recipe {
     enum flavour flavour;
     bool links;
     /* The fields to draw. The instance has no other traits, and by chance may lack some of these.
-     * With FLAVOUR_LONG the rules are lenient; otherwise some instances have no valid plan. */
+     * The last two flavours have lenient rules; with the others many instances have no plan. */
     unsigned traits;
     bool current_plan; /* A random one, which may break rules. */
 };

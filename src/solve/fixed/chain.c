@@ -8,9 +8,10 @@ bool chain_init(struct chain *chain, struct search *search, const int *order)
         .search = search,
         .model = model,
         .rows = search_alloc(search, 2 * positions, sizeof *chain->rows),
+        .cells = search_alloc(search, positions, sizeof *chain->cells),
         .bands = search_alloc(search, (size_t)model->m + 1, sizeof *chain->bands),
         .plan.start = search_alloc(search, (size_t)model->m + positions, sizeof(int))};
-    if (!chain->rows || !chain->bands || !chain->plan.start)
+    if (!chain->rows || !chain->cells || !chain->bands || !chain->plan.start)
         return false;
     chain->data = chain->rows + positions;
     chain->plan.order = chain->plan.start + model->m + 1;
@@ -31,6 +32,7 @@ void chain_release(struct chain *chain)
     sweep_release(chain);
     search_free(chain->search, chain->plan.start);
     search_free(chain->search, chain->bands);
+    search_free(chain->search, chain->cells);
     search_free(chain->search, chain->rows);
 }
 

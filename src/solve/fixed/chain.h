@@ -13,12 +13,21 @@ struct band {
     int first, last;
 };
 
+/* The service after a position, as last seen from a processor. Passes mostly meet a service on the
+ * same processor again, and reading these in a row spares them a cache miss at each one. */
+struct cell {
+    double time; /* INFINITY where it may not run. */
+    double memory;
+    int processor_plus_one;
+};
+
 struct chain {
     struct search *search;
     const struct model *model;
     double *rows, *data; /* At each position. */
     struct band *bands;  /* For each cut, where it may still lie. */
     struct plan plan;    /* The order, with the cuts last found. */
+    struct cell *cells;  /* At each position. */
     struct sweep *sweep; /* Made on first use. */
 };
 
@@ -59,6 +68,14 @@ static inline double chain_time(const struct chain *chain, int k, int u)
 {
     double cost = model_cost(chain->model, chain->plan.order[k], u);
     return cost < INFINITY ? chain->rows[k] * cost : INFINITY;
+}
+
+static inline const struct cell *chain_cell(const struct chain *chain, int k, int u)
+{
+    struct cell *cell = &chain->cells[k];
+    if (cell->processor_plus_one != u + 1)
+        *cell = (struct cell){chain_time(chain, k, u), chain_service(chain, k)->memory, u + 1};
+    return cell;
 }
 
 /* What a run on one processor may come to. Both sizes are finite, and safe to add to. */

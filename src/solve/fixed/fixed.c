@@ -2,12 +2,15 @@
  *
  * The least period is found by bisection over trial periods: first with the greedy trial, for a
  * ceiling that narrows the bands, then with the exact one. Each success moves the top of the
- * interval down to the period achieved and narrows the bands again, so most trials take O(n). */
+ * interval down to the period achieved and may narrow the bands again, so most trials take O(n). */
 #include "solve/fixed/fixed.h"
 
 #include "solve/fixed/chain.h"
 
 #include <string.h>
+
+/* A trial that takes more steps than this for each service has wide bands to go through. */
+enum { CHEAP_STEPS = 24 };
 
 /* Covers the difference between the programs' sums and the evaluator's, at any size. */
 #define SUM_SLACK (1 + 1e-10)
@@ -17,6 +20,7 @@ struct cutter {
     bool proves; /* Every valid plan has this order, so what holds for it holds for the search. */
     bool kept;
     int *best_cuts; /* Of the least period so far. */
+    int successes;  /* Of dear trials. */
 };
 
 /* No cuts meet a period below `low`; those in `best_cuts` meet `high`. */
@@ -26,7 +30,6 @@ struct interval {
 
 struct trial {
     enum outcome (*run)(struct chain *chain, double period);
-    bool is_exact;
     double first_step; /* The share of the ceiling to try first. */
     double resolution; /* The bisection ends when nothing is this much better. */
 };
@@ -34,9 +37,9 @@ struct trial {
 static enum outcome cut_within_both_limits(struct chain *chain, double period);
 
 /* The exact resolutions lie well inside PERIOD_TIE. */
-static const struct trial greedy_trial = {cut_greedily, false, 0.25, 1e-3};
-static const struct trial exact_trial = {cut_within_period, true, 0.998, 1e-13};
-static const struct trial latency_trial = {cut_within_both_limits, true, 0.75, 1e-13};
+static const struct trial greedy_trial = {cut_greedily, 0.25, 1e-3};
+static const struct trial exact_trial = {cut_within_period, 0.998, 1e-13};
+static const struct trial latency_trial = {cut_within_both_limits, 0.75, 1e-13};
 
 static bool offer(struct cutter *cutter)
 {
@@ -74,16 +77,22 @@ static enum outcome try_period(struct cutter *cutter, const struct trial *trial,
                                struct interval *interval)
 {
     struct chain *chain = &cutter->chain;
+    uint64_t work_before = search_work(chain->search);
     enum outcome outcome = trial->run(chain, period);
+    uint64_t work = search_work(chain->search) - work_before;
     if (outcome == NONE)
         interval->low = period;
     if (outcome != FOUND)
         return outcome;
     copy_cuts(chain, cutter->best_cuts, chain->plan.start);
     interval->high = smaller(period, price_of(chain).period);
-    if (trial->is_exact && narrow_bands(chain, interval->high * SUM_SLACK) == STOPPED)
-        return STOPPED;
-    return FOUND;
+    if (work <= CHEAP_STEPS * (uint64_t)chain->model->n)
+        return FOUND;
+    /* Narrowing costs two trials, and some bands never shrink: so ever more seldom. */
+    cutter->successes++;
+    bool thorough = (cutter->successes & (cutter->successes - 1)) == 0;
+    outcome = (thorough ? narrow_bands : narrow_bands_roughly)(chain, interval->high * SUM_SLACK);
+    return outcome == STOPPED ? STOPPED : FOUND;
 }
 
 /* Tries `ceiling`, then closes the interval. Leaves the best cuts, if any, in the chain's plan. */
@@ -137,7 +146,7 @@ static enum outcome cut_for_least_latency(struct chain *chain, double period)
     if (outcome != FOUND ||
         (period == INFINITY && !(model_traits(chain->model) & (TRAIT_MEMORY | TRAIT_MIN_SERVICES))))
         return outcome;
-    outcome = narrow_bands(chain, period * SUM_SLACK);
+    outcome = narrow_bands_roughly(chain, period * SUM_SLACK);
     return outcome == FOUND ? cut_for_latency_within_period(chain, period) : outcome;
 }
 
@@ -201,7 +210,8 @@ static void offer_least_period(struct cutter *cutter, enum outcome outcome,
     if (outcome != FOUND)
         return;
     double tie = larger(interval.high, price_of(chain).period) * (1 + PERIOD_TIE / 2);
-    if (cut_for_latency_within_period(chain, tie) == FOUND)
+    if (narrow_bands_roughly(chain, tie * SUM_SLACK) == FOUND &&
+        cut_for_latency_within_period(chain, tie) == FOUND)
         offer(cutter);
     prove(cutter, interval.low);
 }

@@ -41,8 +41,9 @@ enum outcome cut_greedily(struct chain *chain, double period)
                 load + chain_toll(chain, u + 1, k, room) <= room.load)
                 end = k;
             if (k < model->n) {
-                load += chain_time(chain, k, u);
-                memory += chain_service(chain, k)->memory;
+                const struct cell *cell = chain_cell(chain, k, u);
+                load += cell->time;
+                memory += cell->memory;
             }
         }
         bool last = u == model->m - 1;
@@ -62,9 +63,9 @@ static int reach(const struct chain *chain, int u, int k, int limit, int directi
     double load = 0;
     double memory = 0;
     for (; (limit - k) * direction > 0; k += direction) {
-        int passed = direction > 0 ? k : k - 1;
-        load += chain_time(chain, passed, u);
-        memory += chain_service(chain, passed)->memory;
+        const struct cell *cell = chain_cell(chain, direction > 0 ? k : k - 1, u);
+        load += cell->time;
+        memory += cell->memory;
         if (load > room.load || memory > room.memory)
             return k;
     }

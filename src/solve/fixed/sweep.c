@@ -2,8 +2,9 @@
  *
  * For each processor in turn, a sweep over the positions marks those at which its run can end,
  * given those at which it can begin. Taking as much as fits would be wrong, since a longer run may
- * send less. The beginnings that memory, min_services and the load allow form a window that only
- * moves on, so a queue of rising loads gives the best of them. The problem is its own mirror image:
+ * send less. Only the least load of any run up to here matters, and is carried along. With memory
+ * or min_services, the beginnings allowed form a window that only moves on, and a queue of rising
+ * loads gives the least. The problem is its own mirror image:
  * the same sweep from the far end marks the positions from which the rest can be placed. */
 #include "solve/fixed/chain.h"
 
@@ -76,15 +77,15 @@ static bool holds(struct band band, int k)
  * small costs behind a huge one: so what cannot fit is never added, and the origin is moved up
  * before the totals pass twice the room. Each step is moved at most a few times. */
 static inline void advance(struct window *window, struct totals *totals, int step,
-                           struct totals added, struct room room)
+                           const struct cell *added, struct room room)
 {
-    if (added.time > room.load || added.memory > room.memory) {
+    if (added->time > room.load || added->memory > room.memory) {
         window->oldest = step;
         totals[step] = (struct totals){0};
         return;
     }
-    struct totals now = {totals[step - 1].time + added.time,
-                         totals[step - 1].memory + added.memory};
+    struct totals now = {totals[step - 1].time + added->time,
+                         totals[step - 1].memory + added->memory};
     totals[step] = now;
     while (window->oldest < step - 1 && (now.time - totals[window->oldest].time > room.load ||
                                          now.memory - totals[window->oldest].memory > room.memory))
@@ -113,11 +114,24 @@ static inline void enqueue(const struct sweep *sweep, struct window *window,
     sweep->queue[window->tail++] = beginning;
 }
 
+/* The least load, bar sending, of a run that ends `step` services into the sweep. */
+static inline double least_in_window(const struct sweep *sweep, struct window *window, int step,
+                                     struct beginning ripe)
+{
+    while (window->head < window->tail && sweep->queue[window->head].step < window->oldest)
+        window->head++;
+    if (ripe.step >= window->oldest && ripe.toll < INFINITY)
+        enqueue(sweep, window, ripe);
+    return window->head < window->tail ? load_at(sweep, sweep->queue[window->head], step)
+                                       : INFINITY;
+}
+
 /* Marks where processor u can end, or with a `direction` of -1 where it can begin. */
 static enum outcome sweep_processor(struct chain *chain, int u, int direction, double period)
 {
     const struct sweep *sweep = chain->sweep;
     struct room room = chain_room(chain, u, period);
+    bool has_window = room.min_services > 0 || chain->model->processors[u].memory < INFINITY;
     bool forward = direction > 0;
     int entry = forward ? u : u + 1;
     int exit = entry + direction;
@@ -129,6 +143,7 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
     int steps = forward ? ends.last - origin : origin - ends.first;
 
     struct window window = {0};
+    double load = INFINITY;
     int first_end = -1;
     int last_end = -1;
     int step = 0;
@@ -136,27 +151,26 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
     for (; step <= steps; step++) {
         int k = origin + direction * step;
         if (step > 0) {
-            int passed = forward ? k - 1 : k;
-            struct totals added = {chain_time(chain, passed, u),
-                                   chain_service(chain, passed)->memory};
-            advance(&window, sweep->totals, step, added, room);
-            if (window.oldest > begins.last - begins.first)
-                break;
+            const struct cell *cell = chain_cell(chain, forward ? k - 1 : k, u);
+            load += cell->time;
+            if (has_window)
+                advance(&window, sweep->totals, step, cell, room);
             if (step % CELLS_PER_POLL == 0 && !chain_spend(chain, STEPS_PER_CELL * CELLS_PER_POLL))
                 return STOPPED;
         }
-        while (window.head < window.tail && sweep->queue[window.head].step < window.oldest)
-            window.head++;
         int ripe = step - room.min_services;
         int j = origin + direction * ripe;
-        if (ripe >= window.oldest && holds(begins, j) && may_begin[j])
-            enqueue(sweep, &window, (struct beginning){chain_toll(chain, entry, j, room), ripe});
+        double toll =
+            holds(begins, j) && may_begin[j] ? chain_toll(chain, entry, j, room) : INFINITY;
+        load = has_window ? least_in_window(sweep, &window, step, (struct beginning){toll, ripe})
+                          : smaller(load, toll);
+        if (load > room.load && ripe >= begins.last - begins.first)
+            break;
         if (!holds(ends, k))
             continue;
-        may_end[k] = window.head < window.tail && load_at(sweep, sweep->queue[window.head], step) +
-                                                          chain_toll(chain, exit, k, room) <=
-                                                      room.load;
-        if (may_end[k]) {
+        bool fits = load + chain_toll(chain, exit, k, room) <= room.load;
+        may_end[k] = fits;
+        if (fits) {
             first_end = first_end < 0 ? k : first_end;
             last_end = k;
         }
@@ -168,15 +182,20 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
     return first_end < 0 ? NONE : FOUND;
 }
 
-static enum outcome sweep_all(struct chain *chain, int direction, double period)
+static bool start_sweep(struct chain *chain, int cut, int k)
 {
     if (!sweep_prepare(chain))
-        return STOPPED;
-    int m = chain->model->m;
-    int cut = direction > 0 ? 0 : m;
-    int k = direction > 0 ? 0 : chain->model->n;
+        return false;
     chain->sweep->reached[cut] = (struct band){k, k};
     marks_of(chain, cut)[k] = 1;
+    return true;
+}
+
+static enum outcome sweep_all(struct chain *chain, int direction, double period)
+{
+    int m = chain->model->m;
+    if (!start_sweep(chain, direction > 0 ? 0 : m, direction > 0 ? 0 : chain->model->n))
+        return STOPPED;
     enum outcome outcome = FOUND;
     for (int done = 0; done < m && outcome == FOUND; done++)
         outcome = sweep_processor(chain, direction > 0 ? done : m - 1 - done, direction, period);
@@ -193,8 +212,9 @@ static int best_beginning(const struct chain *chain, int u, int end, double peri
     int best = begins.first;
     for (int j = end; j >= begins.first; j--) {
         if (j < end) {
-            run.time += chain_time(chain, j, u);
-            run.memory += chain_service(chain, j)->memory;
+            const struct cell *cell = chain_cell(chain, j, u);
+            run.time += cell->time;
+            run.memory += cell->memory;
         }
         if (run.time >= least || run.memory > room.memory)
             break;
@@ -209,13 +229,37 @@ static int best_beginning(const struct chain *chain, int u, int end, double peri
     return best;
 }
 
+/* The first processor from which on all could stay empty, once every service is placed. */
+static int first_spare_processor(const struct chain *chain, double period)
+{
+    int n = chain->model->n;
+    int u = chain->model->m;
+    for (; u > 0; u--) {
+        struct room room = chain_room(chain, u - 1, period);
+        if (room.min_services > 0 ||
+            chain_toll(chain, u - 1, n, room) + chain_toll(chain, u, n, room) > room.load)
+            break;
+    }
+    return u;
+}
+
 enum outcome cut_within_period(struct chain *chain, double period)
 {
-    enum outcome outcome = sweep_all(chain, 1, period);
+    const struct model *model = chain->model;
+    if (!start_sweep(chain, 0, 0))
+        return STOPPED;
+    /* Behind strong filters nearly every position can be reached: stop as soon as the last is. */
+    int spare = first_spare_processor(chain, period);
+    int used = 0;
+    for (; used < spare || chain->sweep->reached[used].last < model->n; used++) {
+        enum outcome outcome = sweep_processor(chain, used, 1, period);
+        if (outcome != FOUND)
+            return outcome;
+    }
     int *start = chain->plan.start;
-    for (int u = chain->model->m - 1; outcome == FOUND && u > 0; u--)
-        start[u] = best_beginning(chain, u, start[u + 1], period);
-    return outcome;
+    for (int u = model->m - 1; u > 0; u--)
+        start[u] = u >= used ? model->n : best_beginning(chain, u, start[u + 1], period);
+    return FOUND;
 }
 
 enum outcome narrow_bands(struct chain *chain, double period)

@@ -6,7 +6,10 @@
  * tree over the positions keeps, for each block, the least load and the least latency of any run
  * from inside it to its end, and the search for j skips the blocks that cannot fit or cannot win.
  * That takes about log n steps for each cell, and n at worst. Nothing is ever subtracted, so small
- * costs are not lost behind large ones. */
+ * costs are not lost behind large ones.
+ *
+ * Mostly the best run to one position is the best run to the one before, a service longer, or else
+ * the empty run. While that is certain the tree is neither asked nor built. */
 #include "solve/fixed/chain.h"
 
 enum { STEPS_PER_BLOCK = 5, BLOCKS_PER_POLL = 8192 };
@@ -30,7 +33,11 @@ struct program {
     double *before, *after; /* L at the cuts on either side of this processor, by position. */
     int **begins;           /* For each processor, the best j for each k in its band. */
     int leaves;             /* A power of two. */
-    int origin;             /* The position of the first leaf. */
+
+    int u; /* The processor in hand. */
+    struct room room;
+    struct band entries; /* `before` is INFINITY outside, whatever it holds. */
+    int built;           /* Leaves so far, from the first entry on. */
     uint64_t visits;
 };
 
@@ -38,10 +45,10 @@ struct program {
 struct query {
     struct room room;
     double toll;         /* Of sending. */
+    bool toll_mattered;  /* It alone ruled something out, which may fit at a later end. */
     int latest;          /* The last beginning that min_services allows. */
     double time, memory; /* Of the services between the block in hand and the end. */
-    double latency;
-    int begin;
+    struct run best;
 };
 
 static void join(struct block *block, const struct block *left, const struct block *right)
@@ -54,47 +61,58 @@ static void join(struct block *block, const struct block *left, const struct blo
     block->best = longer.latency < right->best.latency ? longer : right->best;
 }
 
-static void build_tree(struct program *program, int u, struct band begins, int count,
-                       struct room room)
+static inline struct run empty_run(const struct program *program, int j)
 {
-    const struct chain *chain = program->chain;
-    program->origin = begins.first;
-    for (program->leaves = 1; program->leaves < count;)
-        program->leaves *= 2;
-    for (int leaf = 0; leaf < count; leaf++) {
-        int j = begins.first + leaf;
-        double time = chain_time(chain, j, u);
-        double memory = chain_service(chain, j)->memory;
-        double latency = j <= begins.last ? program->before[j] + time : INFINITY;
-        double load = latency < INFINITY ? chain_toll(chain, u, j, room) + time : INFINITY;
-        program->blocks[program->leaves + leaf] = (struct block){
-            time, memory, load, {load <= room.load ? latency : INFINITY, load, memory, j}};
-    }
-    /* Only whole blocks are ever looked at. */
-    for (int first = program->leaves / 2, whole = count / 2; whole > 0; first /= 2, whole /= 2) {
-        for (int b = first; b < first + whole; b++)
-            join(&program->blocks[b], &program->blocks[2 * b], &program->blocks[2 * b + 1]);
-    }
-    program->visits += 2 * (uint64_t)count;
+    if (j > program->entries.last)
+        return (struct run){INFINITY, INFINITY, 0, j};
+    double latency = program->before[j];
+    double toll = chain_toll(program->chain, program->u, j, program->room);
+    bool possible = latency < INFINITY && toll <= program->room.load;
+    return (struct run){possible ? latency : INFINITY, possible ? toll : INFINITY, 0, j};
 }
 
-static bool fits(const struct query *query, double load, double memory)
+static inline struct run lengthen(struct run run, const struct cell *cell)
 {
-    return load + query->time + query->toll <= query->room.load &&
-           memory + query->memory <= query->room.memory;
+    return (struct run){run.latency + cell->time, run.load + cell->time, run.memory + cell->memory,
+                        run.begin};
+}
+
+/* Adds leaves, and the blocks that they complete: no others are ever looked at. */
+static void build_tree(struct program *program, int count)
+{
+    struct block *blocks = program->blocks;
+    for (; program->built < count; program->built++) {
+        int j = program->entries.first + program->built;
+        const struct cell *cell = chain_cell(program->chain, j, program->u);
+        struct run run = lengthen(empty_run(program, j), cell);
+        int b = program->leaves + program->built;
+        blocks[b] = (struct block){cell->time, cell->memory, run.load, run};
+        for (; b % 2 && b > 1; b /= 2)
+            join(&blocks[b / 2], &blocks[b - 1], &blocks[b]);
+        program->visits += 2;
+    }
+}
+
+static inline bool fits(struct query *query, double load, double memory)
+{
+    if (load + query->time > query->room.load || memory + query->memory > query->room.memory)
+        return false;
+    bool with_toll = load + query->time + query->toll <= query->room.load;
+    query->toll_mattered |= !with_toll;
+    return with_toll;
 }
 
 /* Looks for a beginning among the `size` positions from `first`, then steps over them. */
 static void search_block(struct program *program, struct query *query, int b, int first, int size)
 {
     const struct block *block = &program->blocks[b];
+    const struct run *run = &block->best;
     program->visits++;
-    if (block->best.latency + query->time < query->latency && first <= query->latest &&
+    if (run->latency + query->time < query->best.latency && first <= query->latest &&
         fits(query, block->least_load, 0)) {
-        if (block->best.begin <= query->latest &&
-            fits(query, block->best.load, block->best.memory)) {
-            query->latency = block->best.latency + query->time;
-            query->begin = block->best.begin;
+        if (run->begin <= query->latest && fits(query, run->load, run->memory)) {
+            query->best = (struct run){run->latency + query->time, run->load + query->time,
+                                       run->memory + query->memory, run->begin};
         } else if (size > 1) {
             search_block(program, query, 2 * b + 1, first + size / 2, size / 2);
             search_block(program, query, 2 * b, first, size / 2);
@@ -105,26 +123,54 @@ static void search_block(struct program *program, struct query *query, int b, in
     query->memory += block->memory;
 }
 
-static struct query best_run(struct program *program, int u, struct band begins, int k,
-                             struct room room)
+static struct query ask_tree(struct program *program, int k, double toll)
 {
-    const struct chain *chain = program->chain;
-    struct query query = {.room = room,
-                          .toll = chain_toll(chain, u + 1, k, room),
-                          .latest = k - room.min_services,
-                          .latency = INFINITY,
-                          .begin = k};
-    if (room.min_services == 0 && k <= begins.last &&
-        fits(&query, chain_toll(chain, u, k, room), 0))
-        query.latency = program->before[k];
-    for (int end = k - program->origin; end > 0 && fits(&query, 0, 0); end &= end - 1) {
+    struct query query = {.room = program->room,
+                          .toll = toll,
+                          .latest = k - program->room.min_services,
+                          .best = {INFINITY, 0, 0, k}};
+    struct run empty = empty_run(program, k);
+    if (query.latest == k && fits(&query, empty.load, 0))
+        query.best = empty;
+    int origin = program->entries.first;
+    build_tree(program, k - origin);
+    for (int end = k - origin; end > 0 && fits(&query, 0, 0); end &= end - 1) {
         int level = __builtin_ctz((unsigned)end);
         int size = 1 << level;
-        search_block(program, &query, (program->leaves + end - size) >> level,
-                     program->origin + end - size, size);
+        search_block(program, &query, (program->leaves + end - size) >> level, origin + end - size,
+                     size);
     }
-    program->visits++;
     return query;
+}
+
+/* While `known`, no run to here that fits, sending aside, has a lower latency than `run`. That
+ * stays true as runs lengthen, since they all gain alike and none comes to fit. */
+struct leader {
+    struct run run;
+    bool known;
+};
+
+static inline void follow_leader(const struct program *program, struct leader *leader, int k)
+{
+    if (k > program->entries.first)
+        leader->run = lengthen(leader->run, chain_cell(program->chain, k - 1, program->u));
+    struct run empty = empty_run(program, k);
+    if (empty.latency <= leader->run.latency)
+        leader->run = empty;
+}
+
+static inline struct run best_run(struct program *program, struct leader *leader, int k)
+{
+    struct room room = program->room;
+    double toll = chain_toll(program->chain, program->u + 1, k, room);
+    if (leader->known &&
+        (leader->run.latency == INFINITY ||
+         (leader->run.load + toll <= room.load && leader->run.memory <= room.memory)))
+        return leader->run;
+    struct query query = ask_tree(program, k, toll);
+    if (room.min_services == 0 && !query.toll_mattered)
+        *leader = (struct leader){query.best, true};
+    return query.best;
 }
 
 static bool may_go_on(struct program *program)
@@ -134,41 +180,43 @@ static bool may_go_on(struct program *program)
     return chain_spend(program->chain, STEPS_PER_BLOCK * visits);
 }
 
-/* From L at cut u, which is finite only inside `begins`, to L at cut u + 1 and its like band. */
-static enum outcome place_processor(struct program *program, int u, double period,
-                                    struct band *begins)
+/* From L at cut u to L at cut u + 1. */
+static enum outcome place_processor(struct program *program, int u, double period)
 {
     struct chain *chain = program->chain;
-    struct room room = chain_room(chain, u, period);
     struct band ends = chain->bands[u + 1];
     int *chosen = program->begins[u] =
         search_alloc(chain->search, (size_t)(ends.last - ends.first) + 1, sizeof *chosen);
     if (!chosen)
         return STOPPED;
-    if (ends.last < begins->first)
-        return NONE;
-    build_tree(program, u, *begins, ends.last - begins->first, room);
+    program->u = u;
+    program->room = chain_room(chain, u, period);
+    program->built = 0;
+    struct leader leader = {{.latency = INFINITY}, program->room.min_services == 0};
     struct band reached = {-1, -1};
-    for (int k = ends.first > begins->first ? ends.first : begins->first; k <= ends.last; k++) {
-        struct query run = best_run(program, u, *begins, k, room);
+    for (int k = program->entries.first; k <= ends.last; k++) {
+        if (++program->visits >= BLOCKS_PER_POLL && !may_go_on(program))
+            return STOPPED;
+        if (leader.known)
+            follow_leader(program, &leader, k);
+        if (k < ends.first)
+            continue;
+        struct run run = best_run(program, &leader, k);
         program->after[k] = run.latency + link_latency(chain->model, u + 1, chain->data[k]);
         chosen[k - ends.first] = run.begin;
         if (run.latency < INFINITY)
             reached = (struct band){reached.first < 0 ? k : reached.first, k};
-        if (program->visits >= BLOCKS_PER_POLL && !may_go_on(program))
-            return STOPPED;
     }
-    *begins = reached;
+    program->entries = reached;
     return reached.first < 0 ? NONE : FOUND;
 }
 
 static enum outcome run_program(struct program *program, double period)
 {
     struct chain *chain = program->chain;
-    struct band begins = {0, 0};
     enum outcome outcome = FOUND;
     for (int u = 0; u < chain->model->m && outcome == FOUND; u++) {
-        outcome = place_processor(program, u, period, &begins);
+        outcome = place_processor(program, u, period);
         double *spare = program->before;
         program->before = program->after;
         program->after = spare;
@@ -181,11 +229,11 @@ static enum outcome run_program(struct program *program, double period)
 }
 
 /* Room for the leaves of the longest stretch that any processor can span. */
-static size_t most_leaves(const struct chain *chain)
+static int most_leaves(const struct chain *chain)
 {
-    size_t leaves = 1;
+    int leaves = 1;
     for (int u = 0; u < chain->model->m; u++) {
-        while ((int64_t)leaves < chain->bands[u + 1].last - chain->bands[u].first)
+        while (leaves < chain->bands[u + 1].last - chain->bands[u].first)
             leaves *= 2;
     }
     return leaves;
@@ -195,9 +243,11 @@ enum outcome cut_for_latency_within_period(struct chain *chain, double period)
 {
     struct search *search = chain->search;
     size_t positions = (size_t)chain->model->n + 1;
+    int leaves = most_leaves(chain);
     struct program program = {
         .chain = chain,
-        .blocks = search_alloc(search, 2 * most_leaves(chain), sizeof *program.blocks),
+        .leaves = leaves,
+        .blocks = search_alloc(search, 2 * (size_t)leaves, sizeof *program.blocks),
         .before = search_alloc(search, positions, sizeof *program.before),
         .after = search_alloc(search, positions, sizeof *program.after),
         .begins = search_alloc(search, (size_t)chain->model->m, sizeof *program.begins)};
