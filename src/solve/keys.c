@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FEW = 96, DIGITS = 8, RADIX = 256, FRACTION_BITS = 50, EXPONENT_BIAS = 4096 };
+enum { FEW = 96, DIGITS = 4, RADIX = 256, FRACTION_BITS = 50, EXPONENT_BIAS = 4096 };
 
 static void sort_by_insertion(struct keyed *items, int count)
 {
@@ -15,12 +15,13 @@ static void sort_by_insertion(struct keyed *items, int count)
     }
 }
 
-static unsigned digit_of(uint64_t key, int digit)
+static unsigned digit_of(uint64_t key, int shift, int digit)
 {
-    return key >> 8 * digit & (RADIX - 1);
+    return key >> (shift + 8 * digit) & (RADIX - 1);
 }
 
-void sort_keyed(struct keyed *items, struct keyed *spare, int count)
+/* By the 32 bits from `shift` up, unless there are few enough to sort outright. */
+static void sort_by_half(struct keyed *items, struct keyed *spare, int count, int shift)
 {
     if (count <= FEW) {
         sort_by_insertion(items, count);
@@ -29,7 +30,7 @@ void sort_keyed(struct keyed *items, struct keyed *spare, int count)
     int places[DIGITS][RADIX] = {0};
     for (int k = 0; k < count; k++) {
         for (int digit = 0; digit < DIGITS; digit++)
-            places[digit][digit_of(items[k].key, digit)]++;
+            places[digit][digit_of(items[k].key, shift, digit)]++;
     }
     /* An even number of passes leaves the result in `items`. */
     for (int digit = 0; digit < DIGITS; digit++) {
@@ -41,7 +42,20 @@ void sort_keyed(struct keyed *items, struct keyed *spare, int count)
             total += these;
         }
         for (int k = 0; k < count; k++)
-            to[places[digit][digit_of(from[k].key, digit)]++] = from[k];
+            to[places[digit][digit_of(from[k].key, shift, digit)]++] = from[k];
+    }
+}
+
+/* The upper halves of the keys nearly always decide. */
+void sort_keyed(struct keyed *items, struct keyed *spare, int count)
+{
+    sort_by_half(items, spare, count, 32);
+    for (int first = 0, k = 1; k <= count; k++) {
+        if (k < count && items[k].key >> 32 == items[first].key >> 32)
+            continue;
+        if (k - first > 1)
+            sort_by_half(items + first, spare, k - first, 0);
+        first = k;
     }
 }
 

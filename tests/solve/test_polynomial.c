@@ -1,6 +1,7 @@
 /* The polynomial methods against enumeration, and against the plain recurrence at larger sizes. */
 #include "solve/classify.h"
 #include "solve/fixed/fixed.h"
+#include "solve/keys.h"
 #include "solve/random.h"
 #include "solve/rank/series_parallel.h"
 #include "solve/solve.h"
@@ -276,6 +277,26 @@ START_TEST(many_services_come_out_by_rank)
 }
 END_TEST
 
+START_TEST(keys_sort_stably_by_either_half)
+{
+    enum { COUNT = 2000 };
+    static struct keyed items[2 * COUNT];
+    uint64_t state = 1;
+    for (int k = 0; k < COUNT; k++) {
+        uint64_t upper = (uint64_t)random_below(&state, _i ? 5 : 500);
+        items[k] = (struct keyed){upper << 50 | (uint64_t)random_below(&state, 300) << 15, k};
+    }
+    sort_keyed(items, items + COUNT, COUNT);
+    int out_of_order = 0;
+    for (int k = 1; k < COUNT; k++)
+        out_of_order += items[k - 1].key == items[k].key ? items[k - 1].item >= items[k].item
+                                                         : items[k - 1].key > items[k].key;
+    ck_assert_int_eq(out_of_order, 0);
+    ck_assert_uint_lt(rank_key(1e140, 1e-200), rank_key(1e141, 1e-200));
+    ck_assert_uint_lt(rank_key(1e141, 1e-200), rank_key(2, 0));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("polynomial");
@@ -290,6 +311,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(rank, one_processor_matches_enumeration, 0, 2);
     tcase_add_test(rank, every_series_parallel_order_is_recognised_and_solved);
     tcase_add_test(rank, many_services_come_out_by_rank);
+    tcase_add_loop_test(rank, keys_sort_stably_by_either_half, 0, 2);
     suite_add_tcase(suite, rank);
     return suite;
 }

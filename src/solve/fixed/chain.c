@@ -43,6 +43,23 @@ void chain_reset_bands(struct chain *chain)
         chain->bands[u] = (struct band){u == model->m ? model->n : 0, u == 0 ? 0 : model->n};
 }
 
+double chain_period(const struct chain *chain)
+{
+    const struct model *model = chain->model;
+    const int *start = chain->plan.start;
+    double period = 0;
+    for (int u = 0; u < model->m; u++) {
+        double compute = 0;
+        for (int k = start[u]; k < start[u + 1]; k++)
+            compute += chain_cell(chain, k, u)->time;
+        double receive = link_busy(model, u, chain->data[start[u]]);
+        double send = link_busy(model, u + 1, chain->data[start[u + 1]]);
+        period = larger(period, cycle_time(model, u, receive, compute, send));
+    }
+    chain_spend(chain, 2 * ((uint64_t)model->n + (uint64_t)model->m));
+    return period;
+}
+
 bool chain_spend(const struct chain *chain, uint64_t work)
 {
     struct search *search = chain->search;

@@ -37,6 +37,8 @@ enum outcome { FOUND, NONE, STOPPED };
 bool chain_init(struct chain *chain, struct search *search, const int *order);
 void chain_release(struct chain *chain);
 void chain_reset_bands(struct chain *chain);
+/* The period of the plan, from the cells: the evaluator's figure at a fraction of its cost. */
+double chain_period(const struct chain *chain);
 /* As search_spend(), but goes on when the search is settled, so that ties can still be broken. */
 bool chain_spend(const struct chain *chain, uint64_t work);
 
@@ -70,11 +72,25 @@ static inline double chain_time(const struct chain *chain, int k, int u)
     return cost < INFINITY ? chain->rows[k] * cost : INFINITY;
 }
 
+/* One processor's costs lie too far apart for the hardware to see the next one coming. */
+static inline void chain_prefetch(const struct chain *chain, int k, int u)
+{
+    enum { AHEAD = 24 };
+    const double *costs =
+        k + AHEAD < chain->model->n ? chain_service(chain, k + AHEAD)->costs : NULL;
+    if (costs)
+        __builtin_prefetch(costs + u);
+}
+
 static inline const struct cell *chain_cell(const struct chain *chain, int k, int u)
 {
     struct cell *cell = &chain->cells[k];
-    if (cell->processor_plus_one != u + 1)
-        *cell = (struct cell){chain_time(chain, k, u), chain_service(chain, k)->memory, u + 1};
+    if (cell->processor_plus_one != u + 1) {
+        const struct service *service = chain_service(chain, k);
+        if (service->costs)
+            chain_prefetch(chain, k, u);
+        *cell = (struct cell){chain_time(chain, k, u), service->memory, u + 1};
+    }
     return cell;
 }
 

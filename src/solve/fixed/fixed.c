@@ -48,10 +48,10 @@ static bool offer(struct cutter *cutter)
     return kept;
 }
 
-static struct price price_of(const struct chain *chain)
+static double latency_of(const struct chain *chain)
 {
     chain_spend(chain, 4 * ((uint64_t)chain->model->n + (uint64_t)chain->model->m));
-    return plan_price(chain->model, &chain->plan, NULL);
+    return plan_price(chain->model, &chain->plan, NULL).latency;
 }
 
 static void prove(struct cutter *cutter, double bound)
@@ -85,7 +85,7 @@ static enum outcome try_period(struct cutter *cutter, const struct trial *trial,
     if (outcome != FOUND)
         return outcome;
     copy_cuts(chain, cutter->best_cuts, chain->plan.start);
-    interval->high = smaller(period, price_of(chain).period);
+    interval->high = smaller(period, chain_period(chain));
     if (work <= CHEAP_STEPS * (uint64_t)chain->model->n)
         return FOUND;
     /* Narrowing costs two trials, and some bands never shrink: so ever more seldom. */
@@ -134,7 +134,7 @@ static enum outcome bisect(struct cutter *cutter, const struct trial *trial, dou
 static enum outcome cut_within_both_limits(struct chain *chain, double period)
 {
     enum outcome outcome = cut_for_latency_within_period(chain, period);
-    if (outcome == FOUND && price_of(chain).latency > chain->model->max_latency * LIMIT_SLACK)
+    if (outcome == FOUND && latency_of(chain) > chain->model->max_latency * LIMIT_SLACK)
         return NONE;
     return outcome;
 }
@@ -176,7 +176,7 @@ static void refute_latency(struct cutter *cutter)
     if (cut_for_least_latency(chain, model->max_period * LIMIT_SLACK) == FOUND)
         search_refute(chain->search,
                       "max_latency is %.10g, but the least latency reachable is %.10g",
-                      model->max_latency, price_of(chain).latency);
+                      model->max_latency, latency_of(chain));
     else
         search_refute(chain->search, "no way to cut this order keeps max_latency (%.10g)",
                       model->max_latency);
@@ -192,27 +192,29 @@ static void minimise_latency(struct cutter *cutter)
         prove(cutter, search_value(chain->search));
     if (outcome != FOUND)
         return;
-    double latency = offer(cutter) ? search_value(chain->search) : price_of(chain).latency;
+    double latency = offer(cutter) ? search_value(chain->search) : latency_of(chain);
     if (latency > chain->model->max_latency * LIMIT_SLACK && may_refute(cutter))
         refute_latency(cutter);
     else
         prove(cutter, latency);
 }
 
-/* Offers the cuts of a bisection, then the least latency among their equals. */
+/* After a bisection: offers the least latency among the equals of its cuts, or failing that those.
+ */
 static void offer_least_period(struct cutter *cutter, enum outcome outcome,
                                struct interval interval)
 {
     struct chain *chain = &cutter->chain;
-    if (interval.high < INFINITY)
+    bool kept = false;
+    if (outcome == FOUND) {
+        double tie = larger(interval.high, chain_period(chain)) * (1 + PERIOD_TIE / 2);
+        kept = narrow_bands_roughly(chain, tie * SUM_SLACK) == FOUND &&
+               cut_for_latency_within_period(chain, tie) == FOUND && offer(cutter);
+    }
+    if (!kept && interval.high < INFINITY) {
+        copy_cuts(chain, chain->plan.start, cutter->best_cuts);
         offer(cutter);
-    prove(cutter, interval.low);
-    if (outcome != FOUND)
-        return;
-    double tie = larger(interval.high, price_of(chain).period) * (1 + PERIOD_TIE / 2);
-    if (narrow_bands_roughly(chain, tie * SUM_SLACK) == FOUND &&
-        cut_for_latency_within_period(chain, tie) == FOUND)
-        offer(cutter);
+    }
     prove(cutter, interval.low);
 }
 
@@ -220,17 +222,17 @@ static void offer_least_period(struct cutter *cutter, enum outcome outcome,
 static enum outcome find_least_period(struct cutter *cutter, double ceiling,
                                       struct interval *interval)
 {
-    struct chain *chain = &cutter->chain;
     struct interval guess = {0};
     enum outcome outcome = bisect(cutter, &greedy_trial, ceiling, false, &guess);
-    if (guess.high < INFINITY) {
-        offer(cutter);
-        ceiling = smaller(ceiling, guess.high * SUM_SLACK);
-    }
-    *interval = (struct interval){0, INFINITY};
+    ceiling = smaller(ceiling, guess.high * SUM_SLACK);
+    *interval = (struct interval){0, guess.high};
     if (outcome != STOPPED)
-        outcome = narrow_bands_roughly(chain, ceiling * SUM_SLACK);
-    return outcome == FOUND ? bisect(cutter, &exact_trial, ceiling, false, interval) : outcome;
+        outcome = narrow_bands_roughly(&cutter->chain, ceiling * SUM_SLACK);
+    if (outcome == FOUND)
+        outcome = bisect(cutter, &exact_trial, ceiling, false, interval);
+    if (interval->high == INFINITY)
+        interval->high = guess.high;
+    return outcome;
 }
 
 static void minimise_period(struct cutter *cutter)
@@ -242,9 +244,9 @@ static void minimise_period(struct cutter *cutter)
         smaller(search_value(search) * SUM_SLACK, chain->model->max_period * LIMIT_SLACK);
     struct interval interval;
     enum outcome outcome = find_least_period(cutter, ceiling, &interval);
+    offer_least_period(cutter, outcome, interval);
     if (outcome == NONE && may_refute(cutter))
         refute_period(cutter);
-    offer_least_period(cutter, outcome, interval);
     if (outcome != FOUND || chain->model->max_latency == INFINITY ||
         search_value(search) <= interval.high * SUM_SLACK)
         return;
