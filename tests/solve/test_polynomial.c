@@ -138,6 +138,22 @@ START_TEST(longer_chains_match_the_plain_recurrence)
 }
 END_TEST
 
+START_TEST(many_processors_need_no_table_of_all_cells)
+{
+    placer_instance *instance = random_instance(
+        (struct recipe){1, 100000, 1000, PLACER_PERIOD, PLACER_FIXED, .flavour = FLAVOUR_LONG});
+    placer_options *options = placer_options_new();
+    placer_options_set(options, PLACER_TIME_LIMIT_MS, INFINITY);
+    placer_options_set(options, PLACER_MEMORY_LIMIT_BYTES, 30e6);
+    placer_result *result;
+    ck_assert_int_eq(placer_solve(instance, options, &result), PLACER_OK);
+    ck_assert_int_eq(placer_result_status(result), PLACER_OPTIMAL);
+    placer_result_free(result);
+    placer_options_free(options);
+    placer_instance_free(instance);
+}
+END_TEST
+
 struct ordered {
     const int *order;
     const struct model *model;
@@ -305,6 +321,7 @@ Suite *test_suite(void)
     tcase_add_test(fixed, equal_periods_go_to_the_lower_latency);
     tcase_add_loop_test(fixed, longer_chains_match_the_plain_recurrence, 0, 2);
     tcase_add_loop_test(fixed, best_cuts_of_any_order_claim_no_bound, 0, 2);
+    tcase_add_test(fixed, many_processors_need_no_table_of_all_cells);
     suite_add_tcase(suite, fixed);
     TCase *rank = tcase_create("rank");
     tcase_add_test(rank, proportional_latency_matches_enumeration);

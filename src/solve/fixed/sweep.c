@@ -26,13 +26,32 @@ struct sweep {
     struct totals *totals;   /* At each step, from an origin that follows the window. */
     struct beginning *queue; /* By rising step and rising load. */
     struct band *reached;    /* For each cut, the first and last position marked. */
-    uint8_t *marks;          /* n + 1 for each cut; meaningful only inside `reached`. */
+    uint8_t *marks;          /* For each cut's band in turn; meaningful only inside `reached`. */
+    size_t *bases;           /* Cut u's mark for position k is marks[bases[u] + k]. */
+    size_t mark_capacity;
 };
 
 struct window {
     int oldest; /* The first step from which a run to here still fits. */
     int head, tail;
 };
+
+static bool lay_out_marks(struct chain *chain)
+{
+    struct sweep *sweep = chain->sweep;
+    size_t count = 0;
+    for (int cut = 0; cut <= chain->model->m; cut++) {
+        struct band band = chain->bands[cut];
+        sweep->bases[cut] = count - (size_t)band.first; /* Wraps round and back, as it should. */
+        count += (size_t)(band.last - band.first) + 1;
+    }
+    if (count > sweep->mark_capacity) {
+        search_free(chain->search, sweep->marks);
+        sweep->marks = search_alloc(chain->search, count, 1);
+        sweep->mark_capacity = sweep->marks ? count : 0;
+    }
+    return sweep->marks;
+}
 
 static bool sweep_prepare(struct chain *chain)
 {
@@ -46,10 +65,10 @@ static bool sweep_prepare(struct chain *chain)
         chain->sweep->totals = search_alloc(search, positions, sizeof(struct totals));
         chain->sweep->queue = search_alloc(search, positions, sizeof(struct beginning));
         chain->sweep->reached = search_alloc(search, cuts, sizeof(struct band));
-        chain->sweep->marks = search_alloc(search, cuts, positions);
+        chain->sweep->bases = search_alloc(search, cuts, sizeof(size_t));
     }
     const struct sweep *sweep = chain->sweep;
-    return sweep->totals && sweep->queue && sweep->reached && sweep->marks;
+    return sweep->totals && sweep->queue && sweep->reached && sweep->bases && lay_out_marks(chain);
 }
 
 void sweep_release(struct chain *chain)
@@ -57,15 +76,16 @@ void sweep_release(struct chain *chain)
     if (!chain->sweep)
         return;
     search_free(chain->search, chain->sweep->marks);
+    search_free(chain->search, chain->sweep->bases);
     search_free(chain->search, chain->sweep->reached);
     search_free(chain->search, chain->sweep->queue);
     search_free(chain->search, chain->sweep->totals);
     search_free(chain->search, chain->sweep);
 }
 
-static uint8_t *marks_of(const struct chain *chain, int cut)
+static uint8_t *mark_at(const struct sweep *sweep, int cut, int k)
 {
-    return chain->sweep->marks + (size_t)cut * ((size_t)chain->model->n + 1);
+    return &sweep->marks[sweep->bases[cut] + (size_t)k];
 }
 
 static bool holds(struct band band, int k)
@@ -135,8 +155,6 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
     bool forward = direction > 0;
     int entry = forward ? u : u + 1;
     int exit = entry + direction;
-    const uint8_t *may_begin = marks_of(chain, entry);
-    uint8_t *may_end = marks_of(chain, exit);
     struct band begins = sweep->reached[entry];
     struct band ends = chain->bands[exit];
     int origin = forward ? begins.first : begins.last;
@@ -160,8 +178,9 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
         }
         int ripe = step - room.min_services;
         int j = origin + direction * ripe;
-        double toll =
-            holds(begins, j) && may_begin[j] ? chain_toll(chain, entry, j, room) : INFINITY;
+        double toll = holds(begins, j) && *mark_at(sweep, entry, j)
+                          ? chain_toll(chain, entry, j, room)
+                          : INFINITY;
         load = has_window ? least_in_window(sweep, &window, step, (struct beginning){toll, ripe})
                           : smaller(load, toll);
         if (load > room.load && ripe >= begins.last - begins.first)
@@ -169,7 +188,7 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
         if (!holds(ends, k))
             continue;
         bool fits = load + chain_toll(chain, exit, k, room) <= room.load;
-        may_end[k] = fits;
+        *mark_at(sweep, exit, k) = fits;
         if (fits) {
             first_end = first_end < 0 ? k : first_end;
             last_end = k;
@@ -187,7 +206,7 @@ static bool start_sweep(struct chain *chain, int cut, int k)
     if (!sweep_prepare(chain))
         return false;
     chain->sweep->reached[cut] = (struct band){k, k};
-    marks_of(chain, cut)[k] = 1;
+    *mark_at(chain->sweep, cut, k) = 1;
     return true;
 }
 
@@ -218,7 +237,7 @@ static int best_beginning(const struct chain *chain, int u, int end, double peri
         }
         if (run.time >= least || run.memory > room.memory)
             break;
-        if (j > begins.last || end - j < room.min_services || !marks_of(chain, u)[j])
+        if (j > begins.last || end - j < room.min_services || !*mark_at(chain->sweep, u, j))
             continue;
         double load = chain_toll(chain, u, j, room) + run.time;
         if (load < least) {
