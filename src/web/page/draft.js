@@ -1,0 +1,186 @@
+// Edits to an instance that keep its parts in step: names, cost columns and links.
+
+/** @import {Draft, Path, Plan} from "./types.js" */
+
+/** @typedef {"services" | "processors"} List */
+
+/** @returns {Draft} */
+export function blankDraft() {
+  return {
+    objective: "latency",
+    services: [{ name: "service 1", selectivity: 0.5, work: 1 }],
+    processors: [{ name: "processor 1", speed: 1 }],
+  };
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is Draft}
+ */
+export function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/**
+ * The value if it is a list, else an empty one.
+ * @param {unknown} value
+ * @returns {any[]}
+ */
+export function items(value) {
+  return Array.isArray(value) ? value : [];
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Path} path
+ * @returns {any}
+ */
+export function read(draft, path) {
+  return path.reduce((value, step) => value?.[step], draft);
+}
+
+/**
+ * Sets a field, making the objects on the way to it. `undefined` removes the field, and with it an
+ * object such as `measured` that this leaves empty.
+ * @param {any} parent
+ * @param {Path} path
+ * @param {unknown} value
+ */
+export function write(parent, [step, ...rest], value) {
+  if (rest.length === 0) {
+    if (value === undefined) delete parent[step];
+    else parent[step] = value;
+    return;
+  }
+  const wantsList = typeof rest[0] === "number";
+  if (!(wantsList ? Array.isArray : isObject)(parent[step])) parent[step] = wantsList ? [] : {};
+  write(parent[step], rest, value);
+  if (typeof step === "string" && Object.keys(parent[step]).length === 0) delete parent[step];
+}
+
+/**
+ * Rewrites every mention of a name, or with `to` left out drops them.
+ * @param {Draft} draft
+ * @param {List} list
+ * @param {string} from
+ * @param {string} [to]
+ */
+export function renameMentions(draft, list, from, to) {
+  // Another row still has the name, so the mentions may well mean that one.
+  if (items(draft[list]).some((item) => item?.name === from)) return;
+
+  const rewrite = (/** @type {Draft} */ owner, /** @type {string} */ field) => {
+    if (!Array.isArray(owner?.[field])) return;
+    owner[field] = owner[field].flatMap((name) => (name === from ? (to ?? []) : [name]));
+  };
+  const services = items(draft.services);
+  const stages = items(draft.current_plan);
+  if (list === "services") {
+    for (const service of services) rewrite(service, "after");
+    for (const stage of stages) rewrite(stage, "services");
+    return;
+  }
+  for (const service of services) rewrite(service, "only_on");
+  // Dropping these would quietly change what was measured or is running; the daemon flags them.
+  if (to === undefined) return;
+  for (const service of services) if (service?.measured?.on === from) service.measured.on = to;
+  for (const stage of stages) if (stage?.processor === from) stage.processor = to;
+}
+
+/**
+ * @param {Draft} draft
+ * @param {List} list
+ * @param {string} noun
+ */
+function unusedName(draft, list, noun) {
+  const taken = new Set(items(draft[list]).map((item) => item?.name));
+  let number = items(draft[list]).length + 1;
+  while (taken.has(`${noun} ${number}`)) number++;
+  return `${noun} ${number}`;
+}
+
+/** @param {Draft} draft */
+export function addService(draft) {
+  draft.services = [...items(draft.services), { name: unusedName(draft, "services", "service") }];
+}
+
+/**
+ * @param {Draft} draft
+ * @param {number} index
+ */
+export function removeService(draft, index) {
+  const [removed] = draft.services.splice(index, 1);
+  renameMentions(draft, "services", removed?.name);
+}
+
+/**
+ * @param {Draft} draft
+ * @param {number} index
+ */
+export function moveServiceUp(draft, index) {
+  draft.services.splice(index - 1, 0, ...draft.services.splice(index, 1));
+}
+
+/** @param {Draft} draft */
+export function addProcessor(draft) {
+  const name = unusedName(draft, "processors", "processor");
+  draft.processors = [...items(draft.processors), { name }];
+  for (const service of items(draft.services)) items(service?.costs).push(null);
+  items(draft.links).splice(-1, 0, 0);
+}
+
+/**
+ * Removes a processor with its costs and one link, keeping the links at the ends of the chain.
+ * @param {Draft} draft
+ * @param {number} index
+ */
+export function removeProcessor(draft, index) {
+  const [removed] = draft.processors.splice(index, 1);
+  for (const service of items(draft.services)) items(service?.costs).splice(index, 1);
+  items(draft.links).splice(Math.max(index, 1), 1);
+  renameMentions(draft, "processors", removed?.name);
+  if (Array.isArray(draft.current_plan)) {
+    draft.current_plan = draft.current_plan.filter(
+      (stage) => stage?.processor !== removed?.name || items(stage?.services).length > 0,
+    );
+  }
+}
+
+/**
+ * Sets one processor's cost. A blank means "may not run there", and all blanks mean no `costs`.
+ * @param {Draft} draft
+ * @param {number} service
+ * @param {number} processor
+ * @param {unknown} value
+ */
+export function setCost(draft, service, processor, value) {
+  const path = ["services", service, "costs"];
+  const old = items(read(draft, path));
+  const costs = items(draft.processors).map(
+    (_, at) => (at === processor ? value : old[at]) ?? null,
+  );
+  write(draft, path, costs.some((cost) => cost !== null) ? costs : undefined);
+}
+
+/**
+ * Sets a link's time per unit of data, or else its `bandwidth` or `delay`. A blank link is free.
+ * @param {Draft} draft
+ * @param {number} index
+ * @param {"bandwidth" | "delay" | undefined} field
+ * @param {unknown} value
+ */
+export function setLink(draft, index, field, value) {
+  const length = items(draft.processors).length + 1;
+  draft.links = Array.from({ length }, (_, at) => items(draft.links)[at] ?? 0);
+  if (field) write(draft, ["links", index, field], value);
+  else draft.links[index] = value ?? 0;
+  if (field && Object.keys(draft.links[index]).length === 0) draft.links[index] = 0;
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Plan} plan
+ */
+export function setCurrentPlan(draft, plan) {
+  draft.current_plan = plan.placement.map(({ processor, services }) => ({ processor, services }));
+}

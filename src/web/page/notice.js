@@ -1,0 +1,46 @@
+// Tells the user what went wrong where no single field is at fault.
+
+import { Problem } from "./api.js";
+import { byId, fill, html } from "./dom.js";
+import { capital } from "./format.js";
+
+const MOST_FAULTS_LISTED = 20;
+
+/**
+ * @param {unknown} error
+ * @param {HTMLElement} [place]
+ */
+export function report(error, place = byId("notice")) {
+  if (error instanceof DOMException && error.name === "AbortError") return;
+  // The token form has already opened and says why.
+  if (error instanceof Problem && error.status === 401 && place.id === "notice") return;
+
+  const message = error instanceof Error ? error.message : String(error);
+  const details = (error instanceof Problem ? error.faults : [])
+    .slice(0, MOST_FAULTS_LISTED)
+    .filter((fault) => !message.includes(fault.detail))
+    .map((fault) => html("li", {}, capital(fault.detail)));
+  const list = details.length > 0 && html("ul", {}, details);
+  fill(place, html("div", { class: "notice" }, capital(message), list));
+  place.scrollIntoView({ block: "nearest" });
+}
+
+export function clearNotice() {
+  fill(byId("notice"));
+}
+
+/**
+ * Wraps what a user's action starts, so that a failure is always shown.
+ * @template {unknown[]} Arguments
+ * @param {(...values: Arguments) => unknown} work
+ */
+export function action(work) {
+  return async (/** @type {Arguments} */ ...values) => {
+    clearNotice();
+    try {
+      await work(...values);
+    } catch (error) {
+      report(error);
+    }
+  };
+}

@@ -1,0 +1,256 @@
+// The panel that shows a job: its status, its figures, its plan and its charts.
+
+/** @import {Job, Plan, Result, Run} from "./types.js" */
+/** @import {Child} from "./dom.js" */
+import { chainLegend, commonScale, drawChain, legend } from "./chain.js";
+import { byId, fill, html, refill } from "./dom.js";
+import { drawSensitivities, drawShares } from "./explanation.js";
+import { capital, duration, figure, percent } from "./format.js";
+import { drawFrontier } from "./frontier-chart.js";
+import { drawProgress } from "./progress-chart.js";
+import { isActive, statusTag } from "./status.js";
+
+const MOST_VIOLATIONS_LISTED = 5;
+const OBJECTIVES = /** @type {const} */ (["latency", "period"]);
+const MEANINGS = { latency: "for one data set, end to end", period: "between data sets" };
+
+/**
+ * @param {Result | null} result
+ * @returns {result is Result & Plan}
+ */
+function hasPlan(result) {
+  return Array.isArray(result?.placement);
+}
+
+/** @param {Plan | undefined} plan */
+function isValid(plan) {
+  return plan !== undefined && (plan.violations ?? []).length === 0;
+}
+
+/**
+ * @param {string} title
+ * @param {string} value
+ * @param {string} note
+ * @param {boolean} [main]
+ */
+function tile(title, value, note, main) {
+  const parts = [html("dt", {}, title), html("dd", {}, value), html("dd", { class: "note" }, note)];
+  return html("div", { class: main ? "tile main" : "tile" }, parts);
+}
+
+/**
+ * @param {string} title
+ * @param {Child[]} content
+ */
+function block(title, ...content) {
+  return html("section", { class: "block", "aria-label": title }, html("h3", {}, title), content);
+}
+
+/**
+ * @param {Plan} plan The plan on show: the result's own, or one from its frontier.
+ * @param {Result} result
+ * @param {"latency" | "period"} objective
+ */
+function tiles(plan, result, objective) {
+  const { current, lower_bound: bound = 0 } = result;
+  const shortfall = (/** @type {number} */ part, /** @type {number} */ of) =>
+    of > 0 ? 1 - part / of : 0;
+  const gap = shortfall(bound, plan[objective]);
+  const proved = result.status === "optimal" && plan[objective] === result[objective];
+  const figures = [
+    ...OBJECTIVES.map((name) =>
+      tile(capital(name), figure(plan[name]), MEANINGS[name], name === objective),
+    ),
+    tile("Lower bound", figure(bound), proved ? "no plan is better" : `gap ${percent(gap)}`),
+  ];
+  if (current && isValid(current)) {
+    const gain = percent(shortfall(plan[objective], current[objective]));
+    figures.push(tile("Gain", gain, `over the current ${figure(current[objective])}`));
+  }
+  return html("dl", { class: "tiles" }, figures);
+}
+
+/**
+ * @param {string} title
+ * @param {Plan} plan
+ * @param {Run} run
+ * @param {import("./chain.js").Scale} scale
+ */
+function chainBlock(title, plan, { instance }, scale) {
+  const totals = `latency ${figure(plan.latency)} · period ${figure(plan.period)}`;
+  const broken = (plan.violations ?? [])
+    .slice(0, MOST_VIOLATIONS_LISTED)
+    .map(({ detail }) => html("p", { class: "notice" }, capital(detail)));
+  const chain = drawChain(plan, instance, scale);
+  return block(title, html("p", { class: "note totals" }, totals), chain, ...broken);
+}
+
+/**
+ * @param {Job} job
+ * @param {Result | null} result
+ */
+function withoutPlan(job, result) {
+  let [title, text] = ["No plan yet", "The search stopped with neither a plan nor a proof."];
+  if (job.error) [title, text] = ["The job failed", job.error.detail];
+  else if (result?.reason) [title, text] = ["No plan can keep these rules", result.reason];
+  else if (job.state === "queued") text = "The job is waiting for a free worker.";
+  else if (job.state === "running") text = "The search has begun.";
+  else if (job.state === "cancelled") text = "The job was cancelled before it had one.";
+  return html("div", { class: "empty" }, html("h3", {}, title), html("p", {}, capital(text)));
+}
+
+export class Outcome {
+  /** @type {Run | undefined} */
+  run;
+  /** @type {Plan | undefined} A frontier plan that is on show in place of the result's own. */
+  #chosen;
+  #body = byId("result");
+  #welcome = this.#body.firstElementChild;
+  #drawnWidth = 0;
+  #framePending = false;
+
+  constructor() {
+    new ResizeObserver(() => {
+      if (this.#body.clientWidth !== this.#drawnWidth) this.#drawSoon();
+    }).observe(this.#body);
+  }
+
+  /** The plan on show. */
+  get plan() {
+    const result = this.run?.result ?? null;
+    return this.#chosen ?? (hasPlan(result) ? result : undefined);
+  }
+
+  /** @param {Run} run A new run, or the same one with news. */
+  show(run) {
+    if (run !== this.run) {
+      this.#chosen = undefined;
+      this.#body.classList.remove("stale");
+    }
+    this.run = run;
+    this.#drawSoon();
+  }
+
+  /** Dims the panel, since the tables no longer say what was solved. */
+  markStale() {
+    if (this.run) this.#body.classList.add("stale");
+  }
+
+  clear() {
+    this.run = undefined;
+    this.#body.classList.remove("stale");
+    fill(this.#body, this.#welcome);
+    fill(byId("status"));
+    byId("cancel").hidden = byId("adopt").hidden = true;
+  }
+
+  #drawSoon() {
+    if (this.#framePending) return;
+    this.#framePending = true;
+    requestAnimationFrame(() => {
+      this.#framePending = false;
+      if (this.run && this.#body.clientWidth > 0) this.#draw(this.run);
+    });
+  }
+
+  /** @param {Run} run */
+  #draw(run) {
+    const { job, result } = run;
+    const { plan } = this;
+    this.#drawnWidth = this.#body.clientWidth;
+    this.#drawStatus(run);
+    byId("cancel").hidden = !isActive(job);
+    byId("adopt").hidden = isActive(job) || !plan;
+    if (!plan || !result) {
+      fill(this.#body, withoutPlan(job, result));
+      return;
+    }
+    const { objective } = run.instance;
+    const explanation = plan === result && result.explanation;
+    refill(
+      this.#body,
+      tiles(plan, result, objective),
+      isActive(job) && this.#charts(run, plan),
+      this.#chains(run, result, plan),
+      chainLegend(),
+      !isActive(job) && this.#charts(run, plan),
+      explanation &&
+        html(
+          "div",
+          { class: "pair figures" },
+          block("Where the time goes", drawShares(explanation)),
+          block("What to speed up", drawSensitivities(explanation, objective)),
+        ),
+      html("p", { class: "note method" }, `${result.problem} · ${result.algorithm}`),
+    );
+  }
+
+  /** Screen readers announce this line, so it is touched only when its words change. */
+  #drawStatus(/** @type {Run} */ { job, result }) {
+    const stopped = !isActive(job) && result;
+    const reason = stopped && stopped.stop_reason !== "completed" && stopped.stop_reason;
+    const note = stopped && `${reason ? `${reason.replace("_", " ")} after` : "in"} `;
+    const line = html(
+      "span",
+      {},
+      statusTag(job, result),
+      stopped && html("span", { class: "note" }, ` ${note}${duration(stopped.solve_ms)}`),
+    );
+    if (line.textContent !== byId("status").textContent) fill(byId("status"), line);
+  }
+
+  /**
+   * @param {Run} run
+   * @param {Result} result
+   * @param {Plan} plan
+   */
+  #chains(run, result, plan) {
+    const compared = result.kept_current && plan === result ? undefined : result.current;
+    const scale = commonScale([plan, ...(result.frontier ?? []), ...(compared ? [compared] : [])]);
+    let title = result.kept_current ? "Current plan, kept" : "Best plan";
+    if (plan !== result) title = "Chosen on the frontier";
+    return html(
+      "div",
+      { class: "pair" },
+      chainBlock(title, plan, run, scale),
+      compared && chainBlock("Current plan", compared, run, scale),
+    );
+  }
+
+  /**
+   * @param {Run} run
+   * @param {Plan} plan
+   */
+  #charts({ result, samples, instance }, plan) {
+    const width = this.#drawnWidth;
+    const frontier = result?.frontier ?? [];
+    const isSame = (/** @type {Plan} */ other) =>
+      other.period === plan.period && other.latency === plan.latency;
+    const choose = (/** @type {number} */ index) => {
+      const { period, latency } = frontier[index];
+      const isResult = period === result?.period && latency === result.latency;
+      this.#chosen = isResult ? undefined : frontier[index];
+      this.#drawSoon();
+    };
+    const hint =
+      frontier.length > 1
+        ? "No plan shown is beaten on both counts. Pick one to see it."
+        : "One plan is best on both counts.";
+    return html(
+      "div",
+      {},
+      frontier.length > 0 &&
+        block(
+          "Period against latency",
+          html("p", { class: "note totals" }, hint),
+          drawFrontier(frontier, frontier.findIndex(isSame), choose, width),
+        ),
+      samples.length > 1 &&
+        block(
+          "Plan and bound",
+          drawProgress(samples, instance.objective, width),
+          legend({ best: "best plan found", bound: "no plan is better than this" }),
+        ),
+    );
+  }
+}
