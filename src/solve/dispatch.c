@@ -4,6 +4,7 @@
 #include "solve/fixed/fixed.h"
 #include "solve/general/general.h"
 #include "solve/obstacles.h"
+#include "solve/period/period.h"
 #include "solve/precedence.h"
 #include "solve/rank/rank.h"
 #include "solve/solve.h"
@@ -33,12 +34,15 @@ static void run_method(struct search *search, enum method method)
         solve_in_only_order(search);
         break;
 
+    case METHOD_PERIOD:
+        solve_period(search);
+        break;
+
     case METHOD_RANK:
         solve_by_rank(search);
         break;
 
     case METHOD_LATENCY:
-    case METHOD_PERIOD:
     case METHOD_GENERAL:
         solve_general(search);
         break;

@@ -1,0 +1,89 @@
+/* A dual simplex for the relaxation: share each service out among the processors, under a few rows.
+ *
+ * A row of processor u says: the sum of weight[i] over the services on u, plus slope times the
+ * depth at which data enters u, is at most limit + give * z. Depth is -ln(volume / input size), a
+ * sum over the services on earlier processors. The least z is sought; above 0, no plan keeps the
+ * rows. Only rows with a price are kept: the caller makes a row again when it is broken again. */
+#ifndef PLACER_SOLVE_PERIOD_SIMPLEX_H
+#define PLACER_SOLVE_PERIOD_SIMPLEX_H
+
+#include "solve/search.h"
+
+enum row_kind { ROW_START, ROW_LOAD, ROW_WINDOW, ROW_PROBE };
+
+struct row {
+    enum row_kind kind;
+    int u;
+    double slope, limit, give;
+    double price;
+};
+
+/* A service's share of a processor other than its home. */
+struct share {
+    int i, u;
+    double amount;
+};
+
+/* One block of memory, which is all that a node of the search tree needs to carry on. */
+struct basis {
+    int rows; /* There is one share fewer than there are rows. */
+    struct row *row;
+    struct share *share;
+    double *weight;       /* A row of n for each row. */
+    double *reduced;      /* For each processor and service; INFINITY if it cannot enter. */
+    double *shallowest;   /* Each processor's window on the depth of its valley, */
+    double *deepest;      /* which the simplex only carries along. */
+    int *home;            /* The processor that has what a service's shares leave of it. */
+    int *shares;          /* How many shares a service has. */
+    unsigned char *allow; /* For each processor and service. */
+};
+
+struct breakpoint {
+    double step;
+    int i;
+};
+
+struct simplex {
+    struct search *search;
+    int n, m, most_rows;
+    const double *depth; /* What each service adds to the depth. */
+
+    double z; /* With each share's amount, set by simplex_solve_basis(). */
+
+    double *matrix; /* The basis, factored. */
+    int *swaps;
+    double *vector;
+    double *rate; /* For each processor and service. */
+    double *entry_depth, *home_rate, *urgency;
+    struct breakpoint *heap;
+};
+
+/* False if out of memory. Release it either way. */
+bool simplex_init(struct simplex *simplex, struct search *search, const double *depth);
+void simplex_release(struct simplex *simplex);
+
+/* Release it with search_free(). */
+struct basis *basis_new(const struct simplex *simplex);
+void basis_copy(const struct simplex *simplex, struct basis *to, const struct basis *from);
+/* Starts afresh from basis->allow, in which every service must have a place. */
+void basis_start(const struct simplex *simplex, struct basis *basis);
+/* Keeps service i off processor u. False if it then has nowhere to run. */
+bool basis_forbid(const struct simplex *simplex, struct basis *basis, int i, int u);
+
+/* Finds z and the shares; false if the basis is singular. */
+bool simplex_solve_basis(struct simplex *simplex, struct basis *basis);
+
+enum pivot { PIVOT_DONE, PIVOT_NOT_NEEDED, PIVOT_FAILED };
+
+/* Each needs a solved basis. The first drives out a share that is negative or forbidden. The second
+ * brings in the row that the caller wrote after the last one, which is broken by `excess`. */
+enum pivot simplex_mend_shares(struct simplex *simplex, struct basis *basis);
+enum pivot simplex_add_row(struct simplex *simplex, struct basis *basis, double excess);
+
+/* Adds up the rows by their prices: into simplex->rate, what each placing then costs; and returns
+ * how far the cheapest placings pass the limits, less an allowance for rounding. This rests on no
+ * step of the simplex: any prices of 0 or more prove that a plan's rows pass their limits by at
+ * least that much. Leaves each service's least cost in simplex->home_rate. */
+double simplex_certify(struct simplex *simplex, const struct basis *basis);
+
+#endif

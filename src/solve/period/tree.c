@@ -1,0 +1,237 @@
+/* A node is a window for each valley and a set of places for each service. It is closed when the
+ * relaxation proves it empty, or when so little regret is left that filling can try all its plans.
+ * Otherwise its windows are narrowed while that pays, and then it is split. */
+#include "solve/period/tree.h"
+
+bool tree_init(struct tree *tree, const struct roster *roster, struct fill *fill)
+{
+    *tree = (struct tree){.fill = fill, .fill_reach = 1};
+    if (!lp_init(&tree->lp, roster) || !branching_init(&tree->branching, &tree->lp))
+        return false;
+    tree->path[0].basis = basis_new(&tree->lp.simplex);
+    tree->scratch = basis_new(&tree->lp.simplex);
+    tree->root = basis_new(&tree->lp.simplex);
+    return tree->path[0].basis && tree->scratch && tree->root;
+}
+
+void tree_release(struct tree *tree)
+{
+    if (!tree->lp.roster)
+        return;
+    struct search *search = tree->lp.roster->search;
+    for (int k = 0; k <= TREE_DEEPEST; k++)
+        search_free(search, tree->path[k].basis);
+    search_free(search, tree->scratch);
+    search_free(search, tree->root);
+    branching_release(&tree->branching);
+    lp_release(&tree->lp);
+}
+
+static struct node *push(struct tree *tree, int level, int side)
+{
+    struct node *node = &tree->path[tree->length++];
+    *node = (struct node){
+        .basis = node->basis, .level = level, .excess_before = -INFINITY, .side = side};
+    return node;
+}
+
+static void close_node(struct tree *tree)
+{
+    tree->closed += ldexp(1, -tree->path[--tree->length].level);
+}
+
+static struct basis *plant(struct tree *tree, double period)
+{
+    lp_set_period(&tree->lp, period);
+    tree->length = 0;
+    tree->closed = 0;
+    return push(tree, 0, -1)->basis;
+}
+
+void tree_start(struct tree *tree, double period, const double *valley)
+{
+    tree->has_root = false;
+    if (!lp_start(&tree->lp, plant(tree, period), valley))
+        close_node(tree);
+}
+
+void tree_shorten(struct tree *tree, double period)
+{
+    lp_set_period(&tree->lp, period);
+}
+
+void tree_retreat(struct tree *tree, double period)
+{
+    struct basis *basis = plant(tree, period);
+    if (tree->has_root)
+        basis_copy(&tree->lp.simplex, basis, tree->root);
+}
+
+/* The side that moves the solution less comes first, as it is more likely to hold a plan. */
+static void open_side(struct tree *tree, struct node *parent, bool learn)
+{
+    int side = (parent->branch.moved[1] <= parent->branch.moved[0]) ^ (parent->sides_left-- == 1);
+    struct node *child = push(tree, parent->level + 1, learn ? side : -1);
+    basis_copy(&tree->lp.simplex, child->basis, parent->basis);
+    if (!branch_apply(&tree->lp, child->basis, parent->branch, side))
+        close_node(tree);
+}
+
+void tree_hand_over(struct tree *busy, struct tree *idle)
+{
+    for (int k = 0; k < busy->length; k++) {
+        struct node *node = &busy->path[k];
+        if (node->stage == NODE_SPLIT && node->sides_left > 0) {
+            lp_set_period(&idle->lp, busy->lp.period);
+            open_side(idle, node, false);
+            return;
+        }
+    }
+}
+
+static uint64_t work_done(const struct tree *tree)
+{
+    return tree->lp.work + (tree->fill ? tree->fill->work : 0);
+}
+
+/* A placing whose regret alone is more than a plan can have is part of none. */
+static void forbid_by_regret(struct tree *tree, const struct node *node)
+{
+    const struct simplex *simplex = &tree->lp.simplex;
+    for (int u = 0; u < simplex->m; u++) {
+        for (int i = 0; i < simplex->n; i++) {
+            size_t at = cell(simplex->n, u, i);
+            if (node->basis->allow[at] && simplex->rate[at] - simplex->home_rate[i] > -node->excess)
+                basis_forbid(simplex, node->basis, i, u);
+        }
+    }
+}
+
+static enum verdict fill_node(struct tree *tree, const struct node *node, uint64_t work)
+{
+    fill_prepare_priced(tree->fill, &tree->lp, node->basis, node->excess);
+    return fill_search(tree->fill, work);
+}
+
+/* Tries only where a try has a fair chance, and wastes no more than the relaxation spends. */
+static enum verdict try_filling(struct tree *tree, const struct node *node)
+{
+    if (!tree->fill || -node->excess > tree->fill_reach || tree->fill_waste > tree->lp.work * 0.5) {
+        tree->fill_reach *= 1.002;
+        return UNDECIDED;
+    }
+    const struct roster *roster = tree->lp.roster;
+    uint64_t work = (uint64_t)1000 * cell(roster->n, roster->m, 0);
+    enum verdict verdict = fill_node(tree, node, work);
+    if (verdict == UNDECIDED) {
+        tree->fill_waste += work;
+        tree->fill_reach = smaller(tree->fill_reach, 1.5 * -node->excess) * 0.8;
+    } else {
+        tree->fill_reach *= 1.05;
+    }
+    return verdict;
+}
+
+static bool narrowing_pays(const struct node *node, double chord_gain)
+{
+    double least_gain = node->level == 0 ? 0.1 : 0.7;
+    double most_left = node->level == 0 ? 0.9 : 0.7;
+    return chord_gain > least_gain * -node->excess &&
+           node->excess > node->excess_before * most_left;
+}
+
+static void split(struct tree *tree, struct node *node)
+{
+    const struct simplex *simplex = &tree->lp.simplex;
+    if (node->level == 0) {
+        basis_copy(simplex, tree->root, node->basis);
+        tree->has_root = true;
+    }
+    node->branch = branching_choose(&tree->branching, node->basis);
+    node->sides_left = 2;
+    bool can_split = node->branch.u >= 0 && tree->length <= TREE_DEEPEST;
+    if (can_split && !node[1].basis)
+        node[1].basis = basis_new(simplex);
+    node->stage = can_split && node[1].basis ? NODE_SPLIT : NODE_LEAF;
+}
+
+static enum verdict solve_node(struct tree *tree, struct node *node)
+{
+    node->excess = lp_solve(&tree->lp, node->basis);
+    if (node->side >= 0) {
+        double reached = smaller(node->excess, 0.5 * -node[-1].excess);
+        branching_learn(&tree->branching, node[-1].branch, node->side, reached - node[-1].excess);
+        node->side = -1;
+    }
+    if (node->excess > 0)
+        return NO_PLAN;
+    forbid_by_regret(tree, node);
+    enum verdict verdict = try_filling(tree, node);
+    if (verdict != UNDECIDED)
+        return verdict;
+    if (narrowing_pays(node, branching_weigh_chords(&tree->branching, node->basis))) {
+        node->stage = NODE_NARROWING;
+        node->next_probe = 0;
+        node->excess_before = node->excess;
+    } else {
+        split(tree, node);
+    }
+    return UNDECIDED;
+}
+
+/* Deep ends go from the first processor on, since each limits the next, and shallow ends back. */
+static enum verdict probe_next(struct tree *tree, struct node *node)
+{
+    int m = tree->lp.roster->m;
+    int probe = node->next_probe++;
+    bool deep_end = probe < m;
+    int u = deep_end ? probe : 2 * m - 1 - probe;
+    if (node->next_probe == 2 * m)
+        node->stage = NODE_UNSOLVED;
+    if (probe % m == 0)
+        basis_copy(&tree->lp.simplex, tree->scratch, node->basis);
+    const double *gain = tree->branching.chord_gain;
+    double total = 0;
+    for (int v = 0; v < m; v++)
+        total += gain[v];
+    if (gain[u] < 0.3 * total / m)
+        return UNDECIDED;
+    double tolerance = larger(0.03 * -node->excess + 0.05 * total, 1e-7);
+    bool open = lp_narrow(&tree->lp, node->basis, tree->scratch, u, deep_end, tolerance);
+    return open ? UNDECIDED : NO_PLAN;
+}
+
+/* A node that cannot be split is left to filling, which must start afresh at each try. */
+static enum verdict fill_leaf(struct tree *tree, struct node *node, uint64_t work)
+{
+    node->excess = lp_solve(&tree->lp, node->basis);
+    if (node->excess > 0)
+        return NO_PLAN;
+    return tree->fill ? fill_node(tree, node, work) : UNDECIDED;
+}
+
+enum verdict tree_advance(struct tree *tree, uint64_t work)
+{
+    uint64_t end = work_done(tree) + work;
+    while (tree->length > 0) {
+        if (work_done(tree) >= end || !search_spend(tree->lp.roster->search, 0))
+            return UNDECIDED;
+        struct node *node = &tree->path[tree->length - 1];
+        enum verdict verdict = UNDECIDED;
+        if (node->stage == NODE_UNSOLVED)
+            verdict = solve_node(tree, node);
+        else if (node->stage == NODE_NARROWING)
+            verdict = probe_next(tree, node);
+        else if (node->stage == NODE_LEAF)
+            verdict = fill_leaf(tree, node, work);
+        else if (node->sides_left > 0)
+            open_side(tree, node, true);
+        else
+            tree->length--;
+        if (verdict == PLAN_FOUND)
+            return verdict;
+        if (verdict == NO_PLAN)
+            close_node(tree);
+    }
+    return NO_PLAN;
+}
