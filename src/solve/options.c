@@ -4,20 +4,19 @@
 #include <stdlib.h>
 
 static const struct option_rule {
-    double initial, most;
-    double least;
+    double initial, least, most;
     bool whole;
 } rules[OPTION_COUNT] = {
-    [PLACER_TIME_LIMIT_MS] = {1000, INFINITY},
-    [PLACER_DEADLINE_MS] = {INFINITY, INFINITY},
-    [PLACER_GAP] = {1e-6, 1},
-    [PLACER_WORK_LIMIT] = {INFINITY, INFINITY, .whole = true},
-    [PLACER_SEED] = {0, 0x1p53, .whole = true},
-    [PLACER_THREADS] = {1, 1024, .least = 1, .whole = true},
-    [PLACER_MEMORY_LIMIT_BYTES] = {0x1p29, INFINITY},
-    [PLACER_EXPLAIN] = {0, 1, .whole = true},
-    [PLACER_FRONTIER_POINTS] = {0, 1000, .whole = true},
-    [PLACER_MIN_GAIN] = {0, 1},
+    [PLACER_TIME_LIMIT_MS] = {1000, 0, INFINITY, false},
+    [PLACER_DEADLINE_MS] = {INFINITY, 0, INFINITY, false},
+    [PLACER_GAP] = {1e-6, 0, 1, false},
+    [PLACER_WORK_LIMIT] = {INFINITY, 0, INFINITY, true},
+    [PLACER_SEED] = {0, 0, 0x1p53, true},
+    [PLACER_THREADS] = {1, 1, 1024, true},
+    [PLACER_MEMORY_LIMIT_BYTES] = {0x1p29, 0, INFINITY, false},
+    [PLACER_EXPLAIN] = {0, 0, 1, true},
+    [PLACER_FRONTIER_POINTS] = {0, 0, 1000, true},
+    [PLACER_MIN_GAIN] = {0, 0, 1, false},
 };
 
 void options_init(placer_options *options)
