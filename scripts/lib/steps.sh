@@ -30,5 +30,5 @@ finish() {
     if $prints_total; then
         "$PYTHON" scripts/lib/tally.py "$PLACER_REPORTS" || outcome=1
     fi
-    exit "$outcome"
+    return "$outcome"
 }
