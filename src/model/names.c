@@ -1,10 +1,9 @@
 #include "model/names.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
-enum { COMPARED_BYTES = 64 };
+enum { COMPARED_CHARACTERS = 64 };
 
 bool names_init(struct names *names, struct arena *arena, int capacity)
 {
@@ -54,20 +53,35 @@ static int least(int a, int b)
     return a < b ? a : b;
 }
 
-/* Levenshtein distance between the names' beginnings, whatever their case. */
-static int edit_distance(const char *a, const char *b, long *effort)
+/* Gives each of the first characters a number, whatever its case if it is ASCII. */
+static int read_characters(const char *name, uint32_t *characters)
 {
-    int a_length = (int)strnlen(a, COMPARED_BYTES);
-    int b_length = (int)strnlen(b, COMPARED_BYTES);
+    int count = 0;
+    for (const unsigned char *c = (const unsigned char *)name; *c && count < COMPARED_CHARACTERS;) {
+        uint32_t character = *c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c;
+        c++;
+        for (int bytes = 1; bytes < 4 && (*c & 0xC0) == 0x80; bytes++)
+            character = character << 8 | *c++;
+        characters[count++] = character;
+    }
+    return count;
+}
+
+/* Levenshtein distance between the names' beginnings. */
+static int edit_distance(const char *a_name, const char *b_name, long *effort)
+{
+    uint32_t a[COMPARED_CHARACTERS];
+    uint32_t b[COMPARED_CHARACTERS];
+    int a_length = read_characters(a_name, a);
+    int b_length = read_characters(b_name, b);
     *effort -= (long)(a_length + 1) * (b_length + 1);
-    int row[COMPARED_BYTES + 1] = {0};
+    int row[COMPARED_CHARACTERS + 1] = {0};
     for (int j = 0; j <= b_length; j++)
         row[j] = j;
     for (int i = 0; i < a_length; i++) {
         int diagonal = row[0]++;
         for (int j = 0; j < b_length; j++) {
-            bool differ = tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]);
-            int replaced = diagonal + differ;
+            int replaced = diagonal + (a[i] != b[j]);
             diagonal = row[j + 1];
             row[j + 1] = least(replaced, least(row[j], row[j + 1]) + 1);
         }
