@@ -4,7 +4,7 @@
 #include "codec/document.h"
 #include "codec/parameters.h"
 #include "codec/request.h"
-#include "codec/table.h"
+#include "codec/table/table.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -165,7 +165,9 @@ void error_locate(struct codec_error *error, struct codec_fault *fault, size_t r
     *spell_column(letters, column) = '\0';
     char *detail;
     int length;
-    if (!column)
+    if (!column && heading)
+        length = asprintf(&detail, "row %zu (%.60s): %s", row, heading, fault->detail);
+    else if (!column)
         length = asprintf(&detail, "row %zu: %s", row, fault->detail);
     else if (heading)
         length = asprintf(&detail, "row %zu, column %s (%.60s): %s", row, letters, heading,

@@ -1,6 +1,6 @@
 /* A table of services, as spreadsheets save it, turned into an instance's JSON form. */
-#ifndef CODEC_TABLE_H
-#define CODEC_TABLE_H
+#ifndef CODEC_TABLE_TABLE_H
+#define CODEC_TABLE_TABLE_H
 
 #include "codec/codec.h"
 

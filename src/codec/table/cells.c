@@ -1,0 +1,106 @@
+#include "codec/table/cells.h"
+
+#include "codec/table/numerals.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+struct readings {
+    double point, comma;
+};
+
+static struct readings readings_of(const char *cell, struct column column)
+{
+    bool in_percent = column.unit && strcmp(column.unit, "%") == 0;
+    double point = numeral_read(cell, '.', in_percent);
+    return (struct readings){point,
+                             strpbrk(cell, ".,") ? numeral_read(cell, ',', in_percent) : point};
+}
+
+bool cell_is_blank(const char *cell)
+{
+    static const char *const marks[] = {"", "-", "--", "–", "—", "n/a", "na", "null", "none"};
+    for (size_t k = 0; k < sizeof marks / sizeof *marks; k++) {
+        if (strcasecmp(cell, marks[k]) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct votes {
+    bool point, comma;
+};
+
+static char winner(struct votes votes)
+{
+    if (votes.point == votes.comma)
+        return 0;
+    return votes.point ? '.' : ',';
+}
+
+/* "0,5" and "1,234.5" can be read one way only, and settle how "1,234" is read. Failing those,
+ * counts of rows are whole, and so the mark in them groups digits. Failing that, a file that
+ * commas divide has decimal points. */
+struct notation cells_notation(const struct grid *grid, const struct columns *columns, char imposed)
+{
+    if (imposed)
+        return (struct notation){imposed, true};
+    struct votes certain = {0};
+    struct votes by_counts = {0};
+    bool doubtful_comma = false;
+    for (size_t row = columns->header + 1; row < grid->row_count; row++) {
+        for (size_t k = 0; k < grid->rows[row].width && k < columns->count; k++) {
+            const char *cell = grid_cell(grid, row, k);
+            enum role role = columns->list[k].role;
+            if (!role_is_number(role) || !strpbrk(cell, ".,"))
+                continue;
+            struct readings as = readings_of(cell, columns->list[k]);
+            certain.point |= !isnan(as.point) && isnan(as.comma);
+            certain.comma |= isnan(as.point) && !isnan(as.comma);
+            if (isnan(as.point) || isnan(as.comma))
+                continue;
+            bool has_comma = strchr(cell, ',');
+            doubtful_comma |= has_comma;
+            if (role == ROLE_ROWS_IN || role == ROLE_ROWS_OUT)
+                *(has_comma ? &by_counts.point : &by_counts.comma) = true;
+        }
+    }
+    if (certain.point || certain.comma)
+        return (struct notation){winner(certain), false};
+    if (by_counts.point || by_counts.comma)
+        return (struct notation){winner(by_counts), false};
+    return (struct notation){grid->delimiter == ',' && !doubtful_comma ? '.' : 0, false};
+}
+
+static double choose(struct readings as, struct notation notation)
+{
+    if (!notation.is_imposed && (isnan(as.point) || isnan(as.comma) || as.point == as.comma))
+        return isnan(as.point) ? as.comma : as.point;
+    return notation.decimal_mark == '.' ? as.point : notation.decimal_mark == ',' ? as.comma : NAN;
+}
+
+double cell_number(const char *cell, struct column column, struct notation notation,
+                   const struct path *path, struct codec_error *error)
+{
+    struct readings as = readings_of(cell, column);
+    double value = choose(as, notation);
+    bool is_ratio = column.role == ROLE_SELECTIVITY || column.role == ROLE_SIZE_FACTOR;
+    if (!isnan(value) && (is_ratio || !strchr(cell, '%')))
+        return value;
+    if (!error)
+        return NAN;
+    if (!isnan(value))
+        error_fault(error, path, "\"%.60s\" is a percentage, but this is not a ratio", cell);
+    else if (isnan(as.point) && isnan(as.comma))
+        error_fault(error, path, "\"%.60s\" is not a number%s", cell,
+                    *cell >= '0' && *cell <= '9' ? " (a unit belongs in the heading)" : "");
+    else if (notation.is_imposed)
+        error_fault(error, path, "\"%.60s\" is not a number with a decimal %s", cell,
+                    notation.decimal_mark == '.' ? "point" : "comma");
+    else
+        error_fault(error, path,
+                    "\"%.60s\" could be %.15g or %.15g; set decimal to point or comma to say which",
+                    cell, as.point, as.comma);
+    return NAN;
+}

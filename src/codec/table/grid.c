@@ -1,0 +1,143 @@
+#include "codec/table/grid.h"
+
+#include "codec/errors.h"
+#include "codec/text.h"
+
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct filler {
+    struct grid *grid;
+    struct codec_error *error;
+    size_t most_cells;
+    char *free_text;
+    size_t cell_room, row_room;
+    struct grid_row row; /* The one being filled. */
+    size_t column;
+    bool after_carriage_return;
+    bool failed;
+};
+
+size_t grid_space(const char *text)
+{
+    uint32_t c;
+    size_t length = text_character(text, &c);
+    bool is_space = c == ' ' || (c >= '\t' && c <= '\r') || c == 0xA0 ||
+                    (c >= 0x2000 && c <= 0x200B) || c == 0x202F || c == 0x3000 || c == 0xFEFF;
+    return is_space ? length : 0;
+}
+
+char *grid_trim(char *text)
+{
+    while (grid_space(text))
+        text += grid_space(text);
+    char *end = text;
+    for (char *at = text; *at;) {
+        size_t space = grid_space(at);
+        at += space ? space : 1;
+        if (!space)
+            end = at;
+    }
+    *end = '\0';
+    return text;
+}
+
+/* The array with room for one more than `count`, or NULL. */
+static void *with_room(struct filler *filler, void *items, size_t count, size_t *room, size_t size)
+{
+    if (count < *room)
+        return items;
+    *room = 2 * count + 64;
+    items = reallocarray(items, *room, size);
+    if (!items)
+        filler->failed = !error_no_memory(filler->error);
+    return items;
+}
+
+static void add_cell(struct filler *filler, const char *cell)
+{
+    struct grid *grid = filler->grid;
+    if (grid->cell_count == filler->most_cells) {
+        error_limit(filler->error, "max_json_tokens", filler->most_cells, "cells");
+        filler->failed = true;
+        return;
+    }
+    const char **cells =
+        with_room(filler, grid->cells, grid->cell_count, &filler->cell_room, sizeof *cells);
+    if (!cells)
+        return;
+    grid->cells = cells;
+    grid->cells[grid->cell_count++] = cell;
+    filler->row.width++;
+}
+
+static void on_cell(void *bytes, size_t length, void *context)
+{
+    struct filler *filler = context;
+    filler->column++;
+    if (!length)
+        return;
+    char *copy = memcpy(filler->free_text, bytes, length);
+    copy[length] = '\0';
+    filler->free_text += length + 1;
+    const char *cell = grid_trim(copy);
+    while (*cell && !filler->failed && filler->row.width < filler->column)
+        add_cell(filler, filler->row.width + 1 == filler->column ? cell : "");
+}
+
+static void on_row(int terminator, void *context)
+{
+    struct filler *filler = context;
+    struct grid *grid = filler->grid;
+    bool ends_crlf = terminator == '\n' && filler->after_carriage_return && !filler->column;
+    filler->after_carriage_return = terminator == '\r';
+    if (filler->row.width && !filler->failed) {
+        struct grid_row *rows =
+            with_room(filler, grid->rows, grid->row_count, &filler->row_room, sizeof *rows);
+        if (rows) {
+            grid->rows = rows;
+            grid->rows[grid->row_count++] = filler->row;
+        }
+    }
+    filler->row = (struct grid_row){filler->row.number + !ends_crlf, grid->cell_count, 0};
+    filler->column = 0;
+}
+
+bool grid_read(struct grid *grid, const char *text, size_t length, char delimiter,
+               size_t most_cells, struct codec_error *error)
+{
+    /* A cell's NUL takes the place of the delimiter after it. */
+    *grid = (struct grid){.delimiter = delimiter, .text = malloc(length + 1)};
+    struct csv_parser parser;
+    if (!grid->text || csv_init(&parser, CSV_REPALL_NL))
+        return error_no_memory(error);
+    csv_set_delim(&parser, (unsigned char)delimiter);
+    csv_set_blk_size(&parser, length + 1); /* It would grow a long cell 128 bytes at a time. */
+    struct filler filler = {grid, error, most_cells, grid->text, .row.number = 1};
+    if (csv_parse(&parser, text, length, on_cell, on_row, &filler) != length)
+        filler.failed = !error_no_memory(error);
+
+    /* A stray quote inside a cell is kept as text, but an open one would swallow the rest. */
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser, on_cell, on_row, &filler)) {
+        grid->open_quote_row = filler.row.number;
+        grid->open_quote_column = filler.column + 1;
+    }
+    csv_free(&parser);
+    return !filler.failed;
+}
+
+void grid_release(struct grid *grid)
+{
+    free(grid->rows);
+    free(grid->cells);
+    free(grid->text);
+    *grid = (struct grid){0};
+}
+
+const char *grid_cell(const struct grid *grid, size_t row, size_t column)
+{
+    const struct grid_row *cells = &grid->rows[row];
+    return column < cells->width ? grid->cells[cells->first_cell + column] : "";
+}

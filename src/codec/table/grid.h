@@ -1,0 +1,37 @@
+/* A delimited text as rows of trimmed cells. Empty rows and trailing empty cells are left out. */
+#ifndef CODEC_TABLE_GRID_H
+#define CODEC_TABLE_GRID_H
+
+#include "codec/codec.h"
+
+struct grid_row {
+    size_t number; /* From 1, as a spreadsheet counts. */
+    size_t first_cell;
+    size_t width;
+};
+
+struct grid {
+    char delimiter;
+    struct grid_row *rows;
+    size_t row_count;
+    const char **cells;
+    size_t cell_count;
+    char *text;
+    size_t open_quote_row; /* Where a quotation starts that never ends; else 0. */
+    size_t open_quote_column;
+};
+
+/* `text` is UTF-8. Release the grid whatever the outcome. */
+bool grid_read(struct grid *grid, const char *text, size_t length, char delimiter,
+               size_t most_cells, struct codec_error *error);
+void grid_release(struct grid *grid);
+
+/* Both count from 0. "" beyond the row's width. */
+const char *grid_cell(const struct grid *grid, size_t row, size_t column);
+
+/* The length of the space at `text`, no-break and zero-width ones included; else 0. */
+size_t grid_space(const char *text);
+/* Cuts the spaces off both ends, in place. */
+char *grid_trim(char *text);
+
+#endif

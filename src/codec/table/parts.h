@@ -1,0 +1,29 @@
+/* What the steps of reading a table share. */
+#ifndef CODEC_TABLE_PARTS_H
+#define CODEC_TABLE_PARTS_H
+
+#include "codec/table/cells.h"
+
+struct table {
+    struct grid grid;
+    struct columns columns;
+    struct notation notation;
+    size_t *rows; /* For each service, its row of the grid. */
+    size_t service_count;
+    json_t *service_names; /* As the keys of objects. */
+    json_t *processor_names;
+    struct codec_error *error;
+};
+
+static inline const char *cell_of(const struct table *table, size_t row, enum role role)
+{
+    size_t place = table->columns.place[role];
+    return place ? grid_cell(&table->grid, row, place - 1) : "";
+}
+
+/* Fills in `rows` and `service_count`. */
+bool table_find_services(struct table *table, const struct codec_limits *limits);
+
+void table_fill_document(struct table *table, json_t *document);
+
+#endif

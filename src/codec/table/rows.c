@@ -1,0 +1,109 @@
+/* Tells the rows that are services from comments, repeated headers and totals. */
+#include "codec/table/parts.h"
+
+#include "codec/document.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double figure_at(const struct table *table, size_t row, size_t column)
+{
+    return cell_number(grid_cell(&table->grid, row, column), table->columns.list[column],
+                       table->notation, NULL, NULL);
+}
+
+static bool repeats_header(const struct table *table, size_t row)
+{
+    for (size_t k = 0; k < table->columns.count; k++) {
+        if (strcmp(grid_cell(&table->grid, row, k),
+                   grid_cell(&table->grid, table->columns.header, k)) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool has_figures(const struct table *table, size_t row)
+{
+    for (size_t k = 0; k < table->columns.count && k < table->grid.rows[row].width; k++) {
+        if (role_is_number(table->columns.list[k].role) && !isnan(figure_at(table, row, k)))
+            return true;
+    }
+    return false;
+}
+
+/* A comment, or a sentence that an empty row sets apart from the services above it. */
+static bool is_remark(const struct table *table, size_t row)
+{
+    const struct grid_row *rows = table->grid.rows;
+    const char *first = grid_cell(&table->grid, row, 0);
+    size_t count = table->service_count;
+    size_t above = count ? table->rows[count - 1] : table->columns.header;
+    bool is_set_apart = rows[row].number - rows[above].number > row - above;
+    return (*first == '#' && !has_figures(table, row)) ||
+           (is_set_apart && rows[row].width == 1 && strchr(first, ' '));
+}
+
+/* A service may be named "total" too, so the last row must also add up a column. */
+static bool ends_with_totals(const struct table *table)
+{
+    size_t last = table->rows[table->service_count - 1];
+    const char *name = cell_of(table, last, ROLE_NAME);
+    if (!columns_same_words(name, "total") && !columns_same_words(name, "totals") &&
+        !columns_same_words(name, "grand total") && !columns_same_words(name, "sum"))
+        return false;
+    for (size_t k = 0; k < table->columns.count; k++) {
+        if (!role_is_number(table->columns.list[k].role))
+            continue;
+        double sum = 0;
+        size_t terms = 0;
+        for (size_t i = 0; i + 1 < table->service_count; i++) {
+            double figure = k < table->grid.rows[table->rows[i]].width
+                                ? figure_at(table, table->rows[i], k)
+                                : NAN;
+            sum += isnan(figure) ? 0 : figure;
+            terms += figure > 0;
+        }
+        /* The cells that were added up may show fewer digits than they hold. */
+        if (terms > 1 && fabs(figure_at(table, last, k) - sum) <= 1e-3 * sum)
+            return true;
+    }
+    return false;
+}
+
+static void check_width(struct table *table, size_t row)
+{
+    const struct grid_row *cells = &table->grid.rows[row];
+    for (size_t k = 0; k < cells->width; k++) {
+        const char *cell = grid_cell(&table->grid, row, k);
+        if (*cell && (k >= table->columns.count || table->columns.list[k].role == ROLE_UNTITLED)) {
+            error_in_table(table->error, cells->number, k + 1, "\"%.60s\" is under no heading%s",
+                           cell,
+                           table->grid.delimiter == ','
+                               ? "; put quotes around a number or a list with a comma in it"
+                               : "");
+            return;
+        }
+    }
+}
+
+bool table_find_services(struct table *table, const struct codec_limits *limits)
+{
+    table->rows = calloc(table->grid.row_count, sizeof *table->rows);
+    if (!table->rows)
+        return error_no_memory(table->error);
+    for (size_t row = table->columns.header + 1; row < table->grid.row_count; row++) {
+        if (repeats_header(table, row) || is_remark(table, row))
+            continue;
+        table->rows[table->service_count++] = row;
+        check_width(table, row);
+    }
+    if (table->service_count && ends_with_totals(table))
+        table->service_count--;
+    /* Every service gets a cost for each processor, however few cells its row has. */
+    if (table->columns.cost_place &&
+        table->service_count > limits->max_json_tokens / table->columns.processors)
+        return error_limit(table->error, "max_json_tokens", limits->max_json_tokens, "cells");
+    return document_check_counts(table->service_count, 0, limits, table->error) &&
+           !table->error->failure;
+}

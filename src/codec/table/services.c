@@ -1,0 +1,159 @@
+/* Turns the rows of a table into the services of an instance. */
+#include "codec/table/parts.h"
+
+#include "codec/document.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *number_at(struct table *table, size_t row, size_t place, const struct path *path)
+{
+    const char *cell = grid_cell(&table->grid, row, place - 1);
+    double number =
+        cell_number(cell, table->columns.list[place - 1], table->notation, path, table->error);
+    return isnan(number) ? json_string(cell) : json_real(number);
+}
+
+/* The cell is one name if something has that name, and otherwise a list. */
+static json_t *names_in(struct table *table, const char *cell, json_t *known)
+{
+    if (json_object_get(known, cell))
+        return json_pack("[s]", cell);
+    char *copy = strdup(cell);
+    json_t *names = copy ? json_array() : NULL;
+    for (char *rest = copy; names && rest;) {
+        const char *name = grid_trim(strsep(&rest, ",;|\n"));
+        if (*name)
+            document_append(names, json_string(name), table->error);
+    }
+    free(copy);
+    return names;
+}
+
+static void add_field(struct table *table, size_t row, enum role role, json_t *service,
+                      const struct path *path)
+{
+    const char *cell = cell_of(table, row, role);
+    json_t *known = role == ROLE_AFTER ? table->service_names : table->processor_names;
+    if (!*cell || (cell_is_blank(cell) && (role_is_number(role) || !json_object_get(known, cell))))
+        return;
+    struct path measured = {path, "measured", 0};
+    if (role >= ROLE_ROWS_IN && role <= ROLE_MEASURED_ON) {
+        service = document_member(service, measured.key, json_object, table->error);
+        path = &measured;
+    }
+    const char *field = role_field(role);
+    json_t *value;
+    if (role_is_number(role))
+        value = number_at(table, row, table->columns.place[role], PATH_KEY(path, field));
+    else
+        value = role == ROLE_MEASURED_ON ? json_string(cell) : names_in(table, cell, known);
+    document_set(service, field, value, table->error);
+}
+
+static void add_costs(struct table *table, size_t row, json_t *service, const struct path *path)
+{
+    const struct columns *columns = &table->columns;
+    json_t *costs = json_array();
+    bool has_any = false;
+    for (size_t u = 0; u < columns->processors; u++) {
+        size_t place = columns->cost_place[u];
+        bool is_blank = cell_is_blank(grid_cell(&table->grid, row, place - 1));
+        const struct path *where = PATH_INDEX(PATH_KEY(path, "costs"), u);
+        document_append(costs, is_blank ? json_null() : number_at(table, row, place, where),
+                        table->error);
+        has_any |= !is_blank;
+    }
+    if (has_any)
+        document_set(service, "costs", costs, table->error);
+    else
+        json_decref(costs);
+}
+
+/* Rows in and out may stand for the selectivity alone, beside a cost in place of a time. */
+static void counts_to_selectivity(struct table *table, json_t *service)
+{
+    json_t *measured = json_object_get(service, "measured");
+    json_t *rows_out = json_object_get(measured, "rows_out");
+    double rows_in = json_number_value(json_object_get(measured, "rows_in"));
+    double selectivity = json_number_value(rows_out) / rows_in;
+    bool has_cost = json_object_get(service, "work") || json_object_get(service, "costs");
+    if (!has_cost || json_object_size(measured) != 2 || json_object_get(service, "selectivity") ||
+        !json_is_number(rows_out) || rows_in <= 0 || selectivity < 0 || !isfinite(selectivity))
+        return;
+    json_object_del(service, "measured");
+    document_set(service, "selectivity", json_real(selectivity), table->error);
+}
+
+static json_t *make_service(struct table *table, size_t index)
+{
+    const struct path *path = PATH_INDEX(PATH_KEY(NULL, "services"), index);
+    size_t row = table->rows[index];
+    const char *name = cell_of(table, row, ROLE_NAME);
+    if (!*name)
+        error_fault(table->error, PATH_KEY(path, "name"), "the service has no name");
+    json_t *service = json_pack("{ss}", "name", name);
+    for (enum role role = ROLE_SELECTIVITY; role <= ROLE_ONLY_ON; role++)
+        add_field(table, row, role, service, path);
+    if (table->columns.cost_place)
+        add_costs(table, row, service, path);
+    counts_to_selectivity(table, service);
+    return service;
+}
+
+static void index_names(struct table *table, json_t *processors)
+{
+    table->service_names = json_object();
+    table->processor_names = json_object();
+    for (size_t i = 0; table->columns.place[ROLE_AFTER] && i < table->service_count; i++)
+        document_set(table->service_names, cell_of(table, table->rows[i], ROLE_NAME), json_null(),
+                     table->error);
+    for (size_t u = 0; u < json_array_size(processors); u++) {
+        const char *name =
+            json_string_value(json_object_get(json_array_get(processors, u), "name"));
+        if (name)
+            document_set(table->processor_names, name, json_integer((json_int_t)u), table->error);
+    }
+}
+
+/* Each processor runs its services in the order of their rows. */
+static json_t *make_current_plan(struct table *table, json_t *processors)
+{
+    json_t *plan = json_array();
+    for (size_t u = 0; u < json_array_size(processors); u++) {
+        const char *name =
+            json_string_value(json_object_get(json_array_get(processors, u), "name"));
+        document_append(plan, json_pack("{sss[]}", "processor", name ? name : "", "services"),
+                        table->error);
+    }
+    for (size_t i = 0; i < table->service_count; i++) {
+        size_t row = table->rows[i];
+        const char *cell = cell_of(table, row, ROLE_CURRENT);
+        json_t *u = json_object_get(table->processor_names, cell);
+        json_t *stage = u ? json_array_get(plan, (size_t)json_integer_value(u)) : NULL;
+        if (stage)
+            document_append(json_object_get(stage, "services"),
+                            json_string(cell_of(table, row, ROLE_NAME)), table->error);
+        else if (!cell_is_blank(cell))
+            error_in_table(table->error, table->grid.rows[row].number,
+                           table->columns.place[ROLE_CURRENT], "no processor is named \"%.60s\"",
+                           cell);
+    }
+    return plan;
+}
+
+void table_fill_document(struct table *table, json_t *document)
+{
+    json_t *processors = json_object_get(document, "processors");
+    if (json_is_array(processors) && !json_array_size(processors))
+        error_fault_at(table->error, "/processors",
+                       "a table needs processors beside it, such as edge:1,cloud:8");
+    index_names(table, processors);
+    json_t *services = json_array();
+    for (size_t i = 0; i < table->service_count && table->error->failure != CODEC_NO_MEMORY; i++)
+        document_append(services, make_service(table, i), table->error);
+    document_set(document, "services", services, table->error);
+    if (table->columns.place[ROLE_CURRENT] && json_array_size(processors))
+        document_set(document, "current_plan", make_current_plan(table, processors), table->error);
+}
