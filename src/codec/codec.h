@@ -78,6 +78,7 @@ enum codec_format { CODEC_JSON, CODEC_TABLE /* CSV or TSV. */ };
  *   `options` (time_limit_ms, explain, ...)    the value as in JSON, without quotes
  *   processors    "edge:1,cloud:8" (name, then speed if not 1), or a JSON array
  *   links         "0,10,1", or a JSON array
+ *   current_plan  a JSON array
  *   base          a JSON object with any of an instance's fields; all else overrides it
  *   decimal       "point" or "comma", for a table whose numbers could be read either way
  *

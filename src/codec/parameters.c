@@ -10,20 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum kind { SCALAR, PROCESSORS, LINKS, BASE, DECIMAL };
+enum kind { SCALAR, PROCESSORS, LINKS, PLAN, BASE, DECIMAL };
 
 static const struct member known[] = {
-    {"objective", NULL, SCALAR},
-    {"ordering", NULL, SCALAR},
-    {"input_size", NULL, SCALAR},
-    {"overlap", NULL, SCALAR},
-    {"max_period", NULL, SCALAR},
-    {"max_latency", NULL, SCALAR},
-    {"processors", NULL, PROCESSORS},
-    {"links", NULL, LINKS},
-    {"base", NULL, BASE},
-    {"decimal", NULL, DECIMAL},
-    {0},
+    {"objective", NULL, SCALAR},      {"ordering", NULL, SCALAR},
+    {"input_size", NULL, SCALAR},     {"overlap", NULL, SCALAR},
+    {"max_period", NULL, SCALAR},     {"max_latency", NULL, SCALAR},
+    {"processors", NULL, PROCESSORS}, {"links", NULL, LINKS},
+    {"current_plan", NULL, PLAN},     {"base", NULL, BASE},
+    {"decimal", NULL, DECIMAL},       {0},
 };
 
 static char *trimmed(char *text)
@@ -107,7 +102,8 @@ static void apply(const struct member *parameter, char *text, const struct codec
         break;
     case PROCESSORS:
     case LINKS:
-        if (text[strspn(text, " \t\r\n")] != '[')
+    case PLAN:
+        if (parameter->field != PLAN && text[strspn(text, " \t\r\n")] != '[')
             document_set(document, name,
                          list(text, parameter->field == LINKS ? scalar : processor, error), error);
         else if ((value = embedded_json(name, text, limits, error)))

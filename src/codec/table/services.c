@@ -154,6 +154,7 @@ void table_fill_document(struct table *table, json_t *document)
     for (size_t i = 0; i < table->service_count && table->error->failure != CODEC_NO_MEMORY; i++)
         document_append(services, make_service(table, i), table->error);
     document_set(document, "services", services, table->error);
-    if (table->columns.place[ROLE_CURRENT] && json_array_size(processors))
+    if (table->columns.place[ROLE_CURRENT] && json_array_size(processors) &&
+        !json_object_get(document, "current_plan"))
         document_set(document, "current_plan", make_current_plan(table, processors), table->error);
 }

@@ -1,0 +1,261 @@
+/* One table of commands and one of flags drive both parsing and --help. */
+#include "cli/cli.h"
+#include "cli/terminal.h"
+#include "codec/text.h"
+
+#include <string.h>
+
+/* Which flags a command takes. */
+enum group {
+    ANY = 1 << 0,
+    DRAWS = 1 << 1,
+    READS = 1 << 2,
+    SOLVES = 1 << 3,
+    SUBMITS = 1 << 4,
+    CONNECTS = 1 << 5,
+    LISTS = 1 << 6
+};
+
+static const struct command {
+    const char *name, *operand, *help;
+    enum outcome (*run)(const struct arguments *);
+    unsigned groups;
+} commands[] = {
+    {"solve", "FILE", "find the best plan", run_solve, ANY | DRAWS | READS | SOLVES},
+    {"frontier", "FILE", "find the plans that trade period against latency", run_frontier,
+     ANY | DRAWS | READS | SOLVES},
+    {"evaluate", "FILE", "price the current plan, without solving", run_evaluate,
+     ANY | DRAWS | READS},
+    {"validate", "FILE", "check an instance and name its problem", run_validate,
+     ANY | READS | SOLVES},
+    {"submit", "FILE", "give a daemon a job, and print its id", run_submit,
+     ANY | DRAWS | READS | SOLVES | SUBMITS | CONNECTS},
+    {"status", "ID", "show a job and its best plan so far", run_status, ANY | DRAWS | CONNECTS},
+    {"wait", "ID", "wait for a job to end, and show its plan", run_wait, ANY | DRAWS | CONNECTS},
+    {"cancel", "ID", "stop a job, keeping its best plan", run_cancel, ANY | DRAWS | CONNECTS},
+    {"list", NULL, "list a daemon's jobs, newest first", run_list, ANY | CONNECTS | LISTS},
+    {0},
+};
+
+static const struct flag {
+    const char *name, *value, *help;
+    enum group group;
+    enum setting setting;  /* Unless there is a parameter. */
+    const char *parameter; /* Its name for the codec. */
+} flags[] = {
+    {"--json", NULL, "print JSON, as the HTTP API does", ANY, .setting = SETTING_JSON},
+    {"--svg", "FILE", "also draw the plan; - prints the drawing alone", DRAWS,
+     .setting = SETTING_SVG},
+    {"--objective", "WORD", "latency or period", READS, .parameter = "objective"},
+    {"--ordering", "WORD", "free, or fixed: as the services are listed", READS,
+     .parameter = "ordering"},
+    {"--processors", "LIST", "names and speeds, in chain order: edge:1,cloud:8", READS,
+     .parameter = "processors"},
+    {"--links", "LIST", "time per unit of data in, between and out: 0,10,1", READS,
+     .parameter = "links"},
+    {"--base", "FILE", "JSON with the fields that FILE leaves out", READS, .setting = SETTING_BASE},
+    {"--current", "FILE", "a saved result, whose plan is the one in use", READS,
+     .setting = SETTING_CURRENT},
+    {"--input-size", "N", "rows in one data set", READS, .parameter = "input_size"},
+    {"--overlap", NULL, "processors receive, compute and send at once", READS,
+     .parameter = "overlap"},
+    {"--max-period", "T", "plans with a longer period are not valid", READS,
+     .parameter = "max_period"},
+    {"--max-latency", "T", "plans with a longer latency are not valid", READS,
+     .parameter = "max_latency"},
+    {"--decimal", "WORD", "point or comma, for a table that could mean either", READS,
+     .parameter = "decimal"},
+    {"--time-limit-ms", "N", "solving time (1000)", SOLVES, .parameter = "time_limit_ms"},
+    {"--gap", "X", "stop at this certified gap (1e-6)", SOLVES, .parameter = "gap"},
+    {"--work-limit", "N", "a budget of steps, the same on every machine", SOLVES,
+     .parameter = "work_limit"},
+    {"--seed", "N", "for the search's random choices (0)", SOLVES, .parameter = "seed"},
+    {"--threads", "N", "the most threads to use (1)", SOLVES, .parameter = "threads"},
+    {"--explain", NULL, "show where the time goes and what would help", SOLVES,
+     .parameter = "explain"},
+    {"--frontier-points", "N", "the most plans on the frontier (10 for frontier)", SOLVES,
+     .parameter = "frontier_points"},
+    {"--min-gain", "X", "keep the current plan unless this fraction is gained", SOLVES,
+     .parameter = "min_gain"},
+    {"--wait", NULL, "wait for the job, and show its plan", SUBMITS, .setting = SETTING_WAIT},
+    {"--priority", "N", "higher leaves the queue first (0)", SUBMITS, .parameter = "priority"},
+    {"--deadline-ms", "N", "end by then, queueing included", SUBMITS, .parameter = "deadline_ms"},
+    {"--idempotency-key", "KEY", "submitting again with this key gives the same job", SUBMITS,
+     .setting = SETTING_KEY},
+    {"--state", "WORD", "queued, running, succeeded, failed or cancelled", LISTS,
+     .setting = SETTING_STATE},
+    {"--limit", "N", "the most jobs to list (20)", LISTS, .setting = SETTING_LIMIT},
+    {"--url", "URL", "the daemon ($PLACER_URL, else http://127.0.0.1:8642)", CONNECTS,
+     .setting = SETTING_URL},
+    {"--token", "TOKEN", "a bearer token ($PLACER_TOKEN)", CONNECTS, .setting = SETTING_TOKEN},
+    {"--ca-file", "FILE", "certificates to trust ($PLACER_CA_FILE)", CONNECTS,
+     .setting = SETTING_CA_FILE},
+    {"--timeout", "SECONDS", "give up after this long; the job goes on", CONNECTS,
+     .setting = SETTING_TIMEOUT},
+    {"--help", NULL, "show this help", ANY, .setting = SETTING_HELP},
+    {0},
+};
+
+_Static_assert(sizeof flags / sizeof *flags - SETTING_COUNT + 2 <= MOST_PARAMETERS,
+               "every parameter must fit, with --base and --current");
+
+static void print_entry(FILE *out, const char *name, const char *value, int width, const char *help)
+{
+    fprintf(out, "  %s %-*s %s\n", name, width - (int)strlen(name), value ? value : "", help);
+}
+
+static void print_overview(FILE *out)
+{
+    fputs("Usage: placer COMMAND [FILE|ID] [FLAGS]\n\n"
+          "Decides in which order filtering services run, and on which processor of a chain.\n\n"
+          "Commands:\n",
+          out);
+    for (const struct command *command = commands; command->name; command++)
+        print_entry(out, command->name, command->operand, 14, command->help);
+    fputs("\nFILE is a JSON instance or a CSV table of services; - is standard input.\n\n"
+          "  placer solve pipeline.json\n"
+          "  placer solve counters.csv --objective latency --processors edge:1,cloud:8\n\n"
+          "See placer COMMAND --help, placer --version and man placer.\n",
+          out);
+}
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: placer %s%s%s [FLAGS]\n  %s\n\nFlags:\n", command->name,
+           command->operand ? " " : "", command->operand ? command->operand : "", command->help);
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        if (flag->group & command->groups)
+            print_entry(stdout, flag->name, flag->value, 21, flag->help);
+    }
+    puts("\nExit status: 0 done, 1 failure, 2 usage, 3 invalid input, 4 infeasible, 5 no plan,\n"
+         "6 daemon unreachable or refusing, 7 timeout, 130 interrupted.");
+}
+
+static const struct command *find_command(const char *name)
+{
+    const struct command *nearest = commands;
+    for (const struct command *command = commands; command->name; command++) {
+        if (strcmp(command->name, name) == 0)
+            return command;
+        if (text_distance(name, command->name) < text_distance(name, nearest->name))
+            nearest = command;
+    }
+    complain("unknown command \"%s\"; did you mean \"%s\"?", name, nearest->name);
+    return NULL;
+}
+
+static const struct flag *find_flag(const struct command *command, const char *name)
+{
+    const struct flag *nearest = flags;
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        bool applies = flag->group & command->groups;
+        if (strcmp(flag->name, name) == 0) {
+            if (!applies)
+                complain("%s does not apply to %s", name, command->name);
+            return applies ? flag : NULL;
+        }
+        if (applies && text_distance(name, flag->name) < text_distance(name, nearest->name))
+            nearest = flag;
+    }
+    complain("unknown flag %s; did you mean %s?", name, nearest->name);
+    return NULL;
+}
+
+/* The last of a repeated flag counts. */
+static void store(struct arguments *arguments, const struct flag *flag, const char *value)
+{
+    if (!flag->parameter) {
+        arguments->settings[flag->setting] = value;
+        return;
+    }
+    size_t k = 0;
+    while (k < arguments->parameter_count && arguments->parameters[k].name != flag->parameter)
+        k++;
+    arguments->parameters[k] = (struct codec_parameter){flag->parameter, value};
+    arguments->parameter_count += k == arguments->parameter_count;
+}
+
+/* Takes the flag at *word, and moves on to its value if that is the next word. Abbreviations are
+ * not accepted: a new flag would break the scripts that use them. */
+static bool take_flag(const struct command *command, char ***word, struct arguments *arguments)
+{
+    char *value = **word;
+    const char *name = strsep(&value, "=");
+    const struct flag *flag = find_flag(command, strcmp(name, "-h") == 0 ? "--help" : name);
+    if (!flag)
+        return false;
+    if (!flag->value && value && !flag->parameter) {
+        complain("%s takes no value", name);
+        return false;
+    }
+    if (flag->value && !value) {
+        if (!(*word)[1] || strncmp((*word)[1], "--", 2) == 0) {
+            complain("%s needs a value: %s", name, flag->help);
+            return false;
+        }
+        value = *++*word;
+    }
+    store(arguments, flag, value ? value : "true");
+    return true;
+}
+
+static bool take_words(const struct command *command, char **word, struct arguments *arguments)
+{
+    for (bool flags_ended = false; *word; word++) {
+        if (!flags_ended && strcmp(*word, "--") == 0) {
+            flags_ended = true;
+        } else if (!flags_ended && (*word)[0] == '-' && (*word)[1]) {
+            if (!take_flag(command, &word, arguments))
+                return false;
+        } else if (command->operand && !arguments->operand) {
+            arguments->operand = *word;
+        } else {
+            complain("unexpected \"%s\"; see placer %s --help", *word, command->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_coherent(const struct command *command, const struct arguments *arguments)
+{
+    const char *svg = arguments->settings[SETTING_SVG];
+    if (command->operand && !arguments->operand)
+        complain("%s needs its %s; see placer %s --help", command->name, command->operand,
+                 command->name);
+    else if (svg && strcmp(svg, "-") == 0 && arguments->settings[SETTING_JSON])
+        complain("--json and --svg - cannot share standard output");
+    else if (svg && command->run == run_submit && !arguments->settings[SETTING_WAIT])
+        complain("--svg needs --wait, or there is no plan to draw");
+    else
+        return true;
+    return false;
+}
+
+enum outcome arguments_parse(int argc, char **argv, struct arguments *arguments)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return OUTCOME_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("placer %s\n", placer_version());
+        return OUTCOME_OK;
+    }
+    bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+                      strcmp(argv[1], "help") == 0;
+    if (wants_help && argc == 2) {
+        print_overview(stdout);
+        return OUTCOME_OK;
+    }
+    const struct command *command = find_command(argv[1 + wants_help]);
+    if (!command || (!wants_help && !take_words(command, argv + 2, arguments)))
+        return OUTCOME_USAGE;
+    if (wants_help || arguments->settings[SETTING_HELP])
+        print_help(command);
+    else if (is_coherent(command, arguments))
+        arguments->run = command->run;
+    else
+        return OUTCOME_USAGE;
+    return OUTCOME_OK;
+}

@@ -1,0 +1,141 @@
+/* The plan on a terminal:
+ *
+ *     ● edge   ████████████████████  6    ◀ bottleneck
+ *     │        geofence
+ *     ▼        data 0.2 · transfer 2
+ *     ● cloud  ███████████░░░░░░░░░  3.3
+ *     │        classify
+ */
+#include "cli/view.h"
+
+#include "cli/answer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { WIDEST_NAME = 20, LONGEST_BAR = 32, SHORTEST_BAR = 5, MOST_LINES = 6, MARGIN = 4 };
+
+struct layout {
+    const struct look *look;
+    int name_width, time_width, bar_width;
+    int text_width; /* What is left of a line for services. */
+};
+
+static int clamped(int value, int least, int most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+static struct figure cycle_of(json_t *stage)
+{
+    return figure(answer_number(stage, "cycle_time"), 4);
+}
+
+static struct layout lay_out(json_t *placement, const struct look *look)
+{
+    struct layout layout = {.look = look};
+    int widest_name = clamped(look->columns / 4, 6, WIDEST_NAME);
+    for (size_t u = 0; u < json_array_size(placement); u++) {
+        json_t *stage = json_array_get(placement, u);
+        char *name = printable(answer_text(stage, "processor"));
+        layout.name_width = clamped(text_width(name), layout.name_width, widest_name);
+        layout.time_width = clamped(text_width(cycle_of(stage).text), layout.time_width, 32);
+        free(name);
+    }
+    layout.text_width = clamped(look->columns - MARGIN - layout.name_width - 1, 16, 120);
+    int beside_bar = layout.time_width + text_width("    < bottleneck");
+    layout.bar_width = clamped(layout.text_width - beside_bar, SHORTEST_BAR, LONGEST_BAR);
+    return layout;
+}
+
+static void begin_line(const struct layout *layout, const char *symbol)
+{
+    printf("%s%s%s%*s", layout->look->faint, symbol, layout->look->plain,
+           layout->name_width + MARGIN - 1, "");
+}
+
+static void put_repeated(const char *style, const char *symbol, int count, const struct look *look)
+{
+    fputs(style, stdout);
+    for (int k = 0; k < count; k++)
+        fputs(symbol, stdout);
+    fputs(look->plain, stdout);
+}
+
+static void put_load(const struct layout *layout, json_t *answer, json_t *stage)
+{
+    const struct look *look = layout->look;
+    bool is_bottleneck = answer_is_bottleneck(answer, stage);
+    const char *colour = is_bottleneck ? look->yellow : look->blue;
+    double load = answer_load(answer, stage);
+    int filled = clamped((int)lround(load * layout->bar_width), load > 0, layout->bar_width);
+    char *name = clipped(answer_text(stage, "processor"), layout->name_width, look->more);
+    printf("%s%s%s %s%s%s%*s", colour, look->node, look->plain, look->bold, name, look->plain,
+           layout->name_width - text_width(name) + 2, "");
+    put_repeated(colour, look->full, filled, look);
+    put_repeated(look->faint, look->empty, layout->bar_width - filled, look);
+    printf("  %s", cycle_of(stage).text);
+    if (is_bottleneck)
+        printf("%*s%s%s bottleneck%s", layout->time_width - text_width(cycle_of(stage).text) + 2,
+               "", colour, look->pointer, look->plain);
+    putchar('\n');
+    free(name);
+}
+
+static void put_services(const struct layout *layout, json_t *names)
+{
+    const struct look *look = layout->look;
+    size_t count = json_array_size(names);
+    int used = 0;
+    int lines = 1;
+    begin_line(layout, look->line);
+    if (!count)
+        printf("%sno services%s", look->faint, look->plain);
+    for (size_t k = 0; k < count; k++) {
+        char *name = clipped(answer_name(names, k), layout->text_width - 2, look->more);
+        int width = text_width(name) + 2;
+        if (k)
+            printf(" %s%s%s", look->faint, look->then, look->plain);
+        if (k && used + 1 + width > layout->text_width) {
+            putchar('\n');
+            begin_line(layout, look->line);
+            used = 0;
+            lines++;
+        }
+        bool is_enough = lines == MOST_LINES && k + 1 < count;
+        if (is_enough)
+            printf("%s%s and %zu more%s", look->faint, look->more, count - k, look->plain);
+        else
+            printf("%s%s", used ? " " : "", name);
+        used += width + (used > 0);
+        free(name);
+        if (is_enough)
+            break;
+    }
+    putchar('\n');
+}
+
+static void put_link(const struct layout *layout, double data, double time)
+{
+    const struct look *look = layout->look;
+    begin_line(layout, look->down);
+    printf("%sdata %s", look->faint, figure(data, 4).text);
+    if (time > 0)
+        printf("%stransfer %s", look->dot, figure(time, 4).text);
+    puts(look->plain);
+}
+
+void view_chain(json_t *answer, const struct look *look)
+{
+    json_t *placement = json_object_get(answer, "placement");
+    struct layout layout = lay_out(placement, look);
+    for (size_t u = 0; u < json_array_size(placement); u++) {
+        json_t *stage = json_array_get(placement, u);
+        if (u == 0)
+            put_link(&layout, answer_number(stage, "data_in"),
+                     answer_number(stage, "receive_time"));
+        put_load(&layout, answer, stage);
+        put_services(&layout, json_object_get(stage, "services"));
+        put_link(&layout, answer_number(stage, "data_out"), answer_number(stage, "send_time"));
+    }
+}
