@@ -198,12 +198,13 @@ void offer_first_plan(struct search *search)
     struct greedy greedy = {.model = model,
                             .sequence = calloc(3 * n + (size_t)model->m, sizeof(int)),
                             .memory = calloc((size_t)model->m, sizeof(double))};
-    if (greedy.sequence && greedy.memory && plan_init(&plan, model->n, model->m)) {
+    bool ready = greedy.sequence && greedy.memory && plan_init(&plan, model->n, model->m);
+    if (ready) {
         greedy.preferred = greedy.sequence + n;
         greedy.host = greedy.preferred + n;
         greedy.hosted = greedy.host + n;
     }
-    if (plan.start && choose_sequence(&greedy)) {
+    if (ready && choose_sequence(&greedy)) {
         prefer_balance(&greedy);
         offer_assignment(search, &greedy, &plan);
         prefer_fastest(&greedy);

@@ -72,12 +72,12 @@ static inline double chain_time(const struct chain *chain, int k, int u)
     return cost < INFINITY ? chain->rows[k] * cost : INFINITY;
 }
 
+enum { PREFETCH_FROM = 2000, PREFETCH_DISTANCE = 24 };
+
 /* One processor's costs lie too far apart for the hardware to see the next one coming. */
 static inline void chain_prefetch(const struct chain *chain, int k, int u)
 {
-    enum { AHEAD = 24 };
-    const double *costs =
-        k + AHEAD < chain->model->n ? chain_service(chain, k + AHEAD)->costs : NULL;
+    const double *costs = k >= 0 && k < chain->model->n ? chain_service(chain, k)->costs : NULL;
     if (costs)
         __builtin_prefetch(costs + u);
 }
@@ -87,8 +87,10 @@ static inline const struct cell *chain_cell(const struct chain *chain, int k, in
     struct cell *cell = &chain->cells[k];
     if (cell->processor_plus_one != u + 1) {
         const struct service *service = chain_service(chain, k);
-        if (service->costs)
-            chain_prefetch(chain, k, u);
+        if (service->costs && chain->model->n >= PREFETCH_FROM) {
+            chain_prefetch(chain, k + PREFETCH_DISTANCE, u);
+            chain_prefetch(chain, k - PREFETCH_DISTANCE, u);
+        }
         *cell = (struct cell){chain_time(chain, k, u), service->memory, u + 1};
     }
     return cell;

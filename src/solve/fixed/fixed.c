@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* A trial that takes more steps than this for each service has wide bands to go through. */
-enum { CHEAP_STEPS = 24 };
+enum { CHEAP_STEPS = 30 };
 
 /* Covers the difference between the programs' sums and the evaluator's, at any size. */
 #define SUM_SLACK (1 + 1e-10)
@@ -30,6 +30,7 @@ struct interval {
 
 struct trial {
     enum outcome (*run)(struct chain *chain, double period);
+    bool is_exact;
     double first_step; /* The share of the ceiling to try first. */
     double resolution; /* The bisection ends when nothing is this much better. */
 };
@@ -37,9 +38,9 @@ struct trial {
 static enum outcome cut_within_both_limits(struct chain *chain, double period);
 
 /* The exact resolutions lie well inside PERIOD_TIE. */
-static const struct trial greedy_trial = {cut_greedily, 0.25, 1e-3};
-static const struct trial exact_trial = {cut_within_period, 0.998, 1e-13};
-static const struct trial latency_trial = {cut_within_both_limits, 0.75, 1e-13};
+static const struct trial greedy_trial = {cut_greedily, false, 0.25, 1e-3};
+static const struct trial exact_trial = {cut_within_period, true, 0.998, 1e-13};
+static const struct trial latency_trial = {cut_within_both_limits, true, 0.75, 1e-13};
 
 static bool offer(struct cutter *cutter)
 {
@@ -117,9 +118,9 @@ static enum outcome bisect(struct cutter *cutter, const struct trial *trial, dou
         double period = sqrt(interval->low) * sqrt(interval->high);
         if (interval->low == 0) {
             period = interval->high * shrink;
-            shrink *= shrink;
+            shrink *= shrink * shrink;
         }
-        if (failures >= 2 || period <= interval->low || period > just_below)
+        if ((failures >= 2 && trial->is_exact) || period <= interval->low || period > just_below)
             period = just_below;
         outcome = try_period(cutter, trial, period, interval);
         failures = outcome == NONE ? failures + 1 : 0;
@@ -228,8 +229,11 @@ static enum outcome find_least_period(struct cutter *cutter, double ceiling,
     *interval = (struct interval){0, guess.high};
     if (outcome != STOPPED)
         outcome = narrow_bands_roughly(&cutter->chain, ceiling * SUM_SLACK);
+    struct trial trial = exact_trial;
+    if (ceiling == INFINITY)
+        trial.first_step = 0.5;
     if (outcome == FOUND)
-        outcome = bisect(cutter, &exact_trial, ceiling, false, interval);
+        outcome = bisect(cutter, &trial, ceiling, false, interval);
     if (interval->high == INFINITY)
         interval->high = guess.high;
     return outcome;

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { CELLS_PER_POLL = 8192, STEPS_PER_CELL = 8 };
+enum { CELLS_PER_POLL = 8192, STEPS_PER_CELL = 10 };
 
 struct totals {
     double time, memory;
