@@ -22,6 +22,7 @@
         library:libcurl=libcurl4-gnutls-dev
         library:libsystemd=libsystemd-dev
         header:csv.h=libcsv-dev
+        module:yaml=python3-yaml
     )
     CHECK_NEEDS=(
         library:check=check
@@ -31,11 +32,11 @@
     PYTEST_NEEDS=(
         module:pytest=python3-pytest
         module:xdist=python3-pytest-xdist
-        module:yaml=python3-yaml
         module:jsonschema=python3-jsonschema
         program:curl=curl
         program:jq=jq
         program:openssl=openssl
+        program:prlimit=util-linux
         program:systemd-analyze=systemd
     )
     NODE_NEEDS=(program:node=nodejs program:npm=npm)

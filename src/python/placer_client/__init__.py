@@ -1,6 +1,6 @@
 """A client for placerd that needs only the standard library."""
 
-from .answers import Evaluation, Fault, Job, Result, Stage
+from .answers import Evaluation, Fault, Job, Result, Stage, Violation
 from .client import Client
 from .errors import ApiError, PlacerError, Unreachable, WaitTimeout
 
@@ -14,5 +14,6 @@ __all__ = [
     "Result",
     "Stage",
     "Unreachable",
+    "Violation",
     "WaitTimeout",
 ]

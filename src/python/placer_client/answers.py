@@ -4,11 +4,16 @@ from typing import Any, Literal, TypedDict
 
 
 class Fault(TypedDict):
-    """Something wrong with an instance or a plan, and where, as a JSON Pointer."""
+    """Something wrong with an instance, and where, as a JSON Pointer."""
 
-    code: str
     pointer: str
     detail: str
+
+
+class Violation(Fault):
+    """A rule that a plan breaks."""
+
+    code: str
 
 
 class Stage(TypedDict):
@@ -30,8 +35,9 @@ class Evaluation(TypedDict):
 
     period: float
     latency: float
+    bottleneck: str
     placement: list[Stage]
-    violations: list[Fault]
+    violations: list[Violation]
 
 
 class Result(TypedDict, total=False):
@@ -41,16 +47,17 @@ class Result(TypedDict, total=False):
     complexity: Literal["polynomial", "np-hard"]
     algorithm: str
     status: Literal["optimal", "feasible", "infeasible", "unknown"]
-    stop_reason: str
+    stop_reason: str | None
     reason: str
-    value: float
-    lower_bound: float
-    gap: float
-    period: float
-    latency: float
-    bottleneck: str
+    value: float | None
+    lower_bound: float | None
+    gap: float | None
+    period: float | None
+    latency: float | None
+    bottleneck: str | None
     solve_ms: float
-    placement: list[Stage]
+    work: float
+    placement: list[Stage] | None
     current: Evaluation
     gain: float | None
     kept_current: bool

@@ -1,0 +1,187 @@
+"""The Python client, and a TypeScript client generated from the API, against the real daemon."""
+
+import contextlib
+import http.server
+import json
+import shutil
+import socket
+import subprocess
+import threading
+import time
+from types import SimpleNamespace
+
+import pytest
+from harness import PATIENCE_SECONDS, ROOT, hard_instance, small_instance
+from placer_client import (
+    ApiError,
+    Client,
+    Evaluation,
+    Job,
+    Result,
+    Stage,
+    Unreachable,
+    WaitTimeout,
+)
+from placer_client import client as client_module
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """Records the client's pauses between attempts, and shortens them."""
+    asked = []
+
+    def sleep(seconds):
+        asked.append(seconds)
+        time.sleep(0.01)
+
+    clock = SimpleNamespace(sleep=sleep, monotonic=time.monotonic, time=time.time)
+    monkeypatch.setattr(client_module, "time", clock)
+    monkeypatch.delenv("PLACER_TOKEN", raising=False)
+    return asked
+
+
+@contextlib.contextmanager
+def losing_answers(daemon, count):
+    """A proxy that passes every POST on, and hangs up in place of the first `count` answers."""
+    lost = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            headers = {k: v for k, v in self.headers.items() if k != "Host"}
+            answer = daemon.post(self.path, body, headers=headers)
+            if len(lost) < count:
+                lost.append(answer.json)
+                return
+            self.send_response(answer.status)
+            self.end_headers()
+            self.wfile.write(answer.body)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{proxy.server_port}", lost
+        finally:
+            proxy.shutdown()
+
+
+def test_submit_and_wait(daemon):
+    client = Client(daemon.url + "/")
+    job = client.wait(client.submit(small_instance())["id"])
+    assert (job["state"], job["result"]["value"]) == ("succeeded", pytest.approx(7.3))
+    assert client.submit(small_instance(), wait=PATIENCE_SECONDS)["state"] == "succeeded"
+
+
+def test_the_types_name_what_the_daemon_sends(daemon):
+    client = Client(daemon.url)
+    instance = small_instance(explain=True, frontier_points=2)
+    instance["current_plan"] = [{"processor": "cloud", "services": ["classify", "geofence"]}]
+    job = client.wait(client.submit(instance)["id"])
+    result = client.solve(instance)
+    evaluation = client.evaluate(instance)
+    assert evaluation["latency"] == pytest.approx(10 + 6 + 0.25 + 0.1)
+    assert set(job) == set(Job.__annotations__)
+    assert set(result) <= set(Result.__annotations__)
+    assert set(result["placement"][0]) == set(Stage.__annotations__)
+    assert set(evaluation) == set(Evaluation.__annotations__)
+
+
+def test_a_wait_can_time_out_and_a_cancel_keeps_the_best_plan(daemon):
+    client = Client(daemon.url)
+    job_id = client.submit(hard_instance())["id"]
+    daemon.wait_for_plan(job_id)
+    with pytest.raises(WaitTimeout, match="still running") as timeout:
+        client.wait(job_id, timeout=0.05)
+    client.cancel(job_id)
+    job = client.wait(job_id)
+    assert job["state"] == "cancelled"
+    assert job["result"]["value"] <= timeout.value.job["result"]["value"]
+
+
+def test_a_refusal_names_the_field_and_is_not_retried(daemon, pauses):
+    instance = small_instance()
+    instance["services"][1]["selectivity"] = -1
+    with pytest.raises(ApiError, match="/services/1/selectivity: must be") as refusal:
+        Client(daemon.url).submit(instance)
+    assert (refusal.value.status, refusal.value.code) == (422, "invalid_instance")
+    assert pauses == []
+
+
+def test_an_id_stays_within_its_path(daemon):
+    with pytest.raises(ApiError) as refusal:
+        Client(daemon.url).get("../../healthz?é")
+    assert refusal.value.status in (400, 404)
+
+
+def test_a_lost_answer_makes_no_second_job(daemon):
+    with losing_answers(daemon, 2) as (url, lost):
+        job = Client(url).submit(small_instance())
+    assert [answer["id"] for answer in lost] == [job["id"]] * 2
+    assert len(daemon.get("/v1/jobs").json["jobs"]) == 1
+
+
+def test_a_key_of_ones_own_finds_the_job_again(daemon):
+    def submit(key):
+        return Client(daemon.url).submit(small_instance(), idempotency_key=key)["id"]
+
+    assert submit("query-1") == submit("query-1") != submit("query-2")
+
+
+def test_a_full_queue_is_retried_no_sooner_than_it_asks(start_daemon, pauses):
+    daemon = start_daemon(workers=1, max_queue=1)
+    daemon.wait_for_plan(daemon.submit(hard_instance()))
+    daemon.submit(hard_instance())
+    asked = int(daemon.post("/v1/jobs", hard_instance()).headers["Retry-After"])
+    with pytest.raises(ApiError, match="429 queue_full"):
+        Client(daemon.url, retries=2).submit(hard_instance())
+    assert len(pauses) == 2
+    assert min(pauses) >= asked > 0
+
+
+def test_an_absent_daemon_is_named_after_growing_pauses(pauses):
+    with socket.socket() as never_listening:
+        never_listening.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{never_listening.getsockname()[1]}"
+        with pytest.raises(Unreachable, match=url):
+            Client(url, retries=4).solve(small_instance())
+    assert len(pauses) == 4
+    assert pauses == sorted(pauses)
+
+
+def test_url_and_token_come_from_the_environment(start_daemon, tmp_path, monkeypatch):
+    tokens = tmp_path / "tokens"
+    tokens.write_text("planner 0123456789abcdef0123\n")
+    tokens.chmod(0o600)
+    monkeypatch.setenv("PLACER_URL", start_daemon(tokens_file=tokens).url)
+    with pytest.raises(ApiError, match="401"):
+        Client().solve(small_instance())
+    monkeypatch.setenv("PLACER_TOKEN", "0123456789abcdef0123")
+    assert Client().solve(small_instance())["status"] == "optimal"
+
+
+def test_a_url_needs_its_scheme():
+    with pytest.raises(ValueError, match="not a URL"):
+        Client("localhost:8642")
+
+
+def test_a_generated_typescript_client_compiles_and_runs_a_job(daemon, tmp_path):
+    source = ROOT / "tests/e2e/typescript"
+    tools = source / "node_modules/.bin"
+    assert tools.exists(), "run scripts/test --prepare"
+    (tmp_path / "node_modules").symlink_to(source / "node_modules")
+    for name in ("package.json", "run-job.ts"):
+        shutil.copy(source / name, tmp_path)
+
+    def run(*command):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    api = ROOT / "api/openapi.yaml"
+    run(tools / "openapi-typescript", api, "--default-non-nullable=false", "-o", "api.d.ts")
+    run(tools / "tsc", "--strict", "--module", "nodenext", "--target", "es2022", "run-job.ts")
+    assert json.loads(run("node", "run-job.js", daemon.url)) == {
+        "state": "succeeded",
+        "value": pytest.approx(7.3),
+        "plan": [["geofence"], ["classify"]],
+    }
