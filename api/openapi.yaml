@@ -161,7 +161,6 @@ paths:
               schema: {$ref: "#/components/schemas/Job"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
-        "409": {$ref: "#/components/responses/Conflict"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Unprocessable"}
         "429": {$ref: "#/components/responses/Full"}
@@ -468,13 +467,6 @@ components:
           schema: {$ref: "#/components/schemas/Problem"}
     NotFound:
       description: "`not_found`: there is no such job, or it is another token's."
-      content:
-        application/problem+json:
-          schema: {$ref: "#/components/schemas/Problem"}
-    Conflict:
-      description: "`idempotency_key_in_use`: a request with this key is still being stored."
-      headers:
-        Retry-After: {$ref: "#/components/headers/RetryAfter"}
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}

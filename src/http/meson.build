@@ -1,0 +1,42 @@
+microhttpd_dep = dependency('libmicrohttpd', version: '>= 0.9.75')
+
+# The first python3 on the PATH may not be the one that the system's PyYAML belongs to.
+yaml_python = find_program('python3')
+if run_command(yaml_python, '-c', 'import yaml', check: false).returncode() != 0
+  yaml_python = import('python').find_installation('/usr/bin/python3', modules: ['yaml'])
+endif
+
+api_description = custom_target('api_description',
+  input: ['describe.py', meson.project_source_root() / 'api' / 'openapi.yaml'],
+  depend_files: meson.project_source_root() / 'api' / 'instance.schema.json',
+  output: 'description.c',
+  command: [yaml_python, '@INPUT@', meson.project_version(), '@OUTPUT@'])
+
+http_sources = files(
+  'admission.c',
+  'background.c',
+  'calling.c',
+  'certificate.c',
+  'connection.c',
+  'decoding.c',
+  'fields.c',
+  'handle_batch.c',
+  'handle_events.c',
+  'handle_jobs.c',
+  'handle_site.c',
+  'handle_solve.c',
+  'metrics.c',
+  'problems.c',
+  'query.c',
+  'reply.c',
+  'request.c',
+  'routes.c',
+  'server.c',
+  'tokens.c',
+)
+
+http_needs = [codec_dep, get_variable('jobs_dep', []), log_dep, web_dep, microhttpd_dep,
+  dependency('gnutls'), dependency('libuv')]
+http_dep = declare_dependency(
+  link_with: static_library('http', http_sources, api_description, dependencies: http_needs),
+  dependencies: http_needs)

@@ -135,7 +135,9 @@ class Daemon:
     with each request that names no other.
     """
 
-    def __init__(self, folder, *flags, env=None, prefix=(), tls=None, token=None, **settings):
+    def __init__(
+        self, folder, *flags, env=None, prefix=(), stdin=None, tls=None, token=None, **settings
+    ):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.state_dir = self.folder / "state"
@@ -143,6 +145,7 @@ class Daemon:
         self.flags = [*map(str, flags)]
         self.settings = {"listen": "127.0.0.1:0", "state_dir": self.state_dir} | settings
         self.env, self.prefix, self.tls, self.token = env, prefix, tls, token
+        self.stdin = stdin or subprocess.DEVNULL
         self.process = None
         self.port = None
 
@@ -153,7 +156,7 @@ class Daemon:
             self.process = subprocess.Popen(
                 [*map(str, self.prefix), PLACERD, *flags, *self.flags],
                 env=clean_environment(self.env),
-                stdin=subprocess.DEVNULL,
+                stdin=self.stdin,
                 stdout=log,
                 stderr=log,
             )

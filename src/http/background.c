@@ -1,0 +1,45 @@
+#include "http/background.h"
+
+/* Parsing takes many times a body's size in memory, so huge bodies take turns. That also leaves
+ * threads free for the middling ones. */
+enum { INLINE_BYTES = 16 * 1024, HUGE_BYTES = 1024 * 1024 };
+
+static void on_thread(uv_work_t *work)
+{
+    struct background_task *task = work->data;
+    task->run(task->request);
+}
+
+static void on_loop(uv_work_t *work, int status)
+{
+    (void)status;
+    struct background_task *task = work->data;
+    struct http_server *server = task->request->server;
+    if (task->huge) {
+        TAILQ_REMOVE(&server->huge_tasks, task, link);
+        struct background_task *next = TAILQ_FIRST(&server->huge_tasks);
+        if (next)
+            uv_queue_work(server->loop, &next->work, on_thread, on_loop);
+    }
+    task->done(task->request);
+}
+
+void background_start(struct background_task *task, struct request *request, size_t bytes,
+                      request_fn *run, request_fn *done)
+{
+    if (bytes <= INLINE_BYTES) {
+        run(request);
+        done(request);
+        return;
+    }
+    struct http_server *server = request->server;
+    *task = (struct background_task){.work.data = task,
+                                     .request = request,
+                                     .run = run,
+                                     .done = done,
+                                     .huge = bytes > HUGE_BYTES};
+    if (task->huge)
+        TAILQ_INSERT_TAIL(&server->huge_tasks, task, link);
+    if (!task->huge || TAILQ_FIRST(&server->huge_tasks) == task)
+        uv_queue_work(server->loop, &task->work, on_thread, on_loop);
+}

@@ -1,0 +1,118 @@
+/* POST /v1/solve/batch. */
+#include "http/handlers.h"
+
+#include <stdlib.h>
+
+#include "http/background.h"
+#include "http/calling.h"
+#include "http/query.h"
+
+struct batch {
+    struct background_task task;
+    struct codec_error error;
+    size_t count;
+    struct codec_request *instances; /* Zeroed where one is not valid. */
+    struct codec_text *entries;      /* A result or a problem for each. */
+    struct codec_text output;
+};
+
+static void release_batch(struct request *request)
+{
+    struct batch *batch = request->state;
+    for (size_t i = 0; i < batch->count; i++) {
+        codec_request_release(&batch->instances[i]);
+        codec_text_release(&batch->entries[i]);
+    }
+    free(batch->instances);
+    free(batch->entries);
+    codec_error_release(&batch->error);
+}
+
+static void join_entries(struct request *request)
+{
+    struct batch *batch = request->state;
+    struct writer out = {0};
+    writer_begin_object(&out, NULL);
+    writer_begin_array(&out, "results");
+    for (size_t i = 0; i < batch->count; i++) {
+        out.failed = out.failed || !batch->entries[i].data;
+        writer_raw(&out, NULL, batch->entries[i].data, batch->entries[i].length);
+        codec_text_release(&batch->entries[i]);
+    }
+    writer_end_array(&out);
+    writer_end_object(&out);
+    batch->output = writer_finish(&out);
+}
+
+static void on_joined(struct request *request)
+{
+    const struct batch *batch = request->state;
+    request_reply(request, MHD_HTTP_OK, JSON_TYPE, batch->output);
+}
+
+static void on_solved(void *context, const struct jobs_answer *answer)
+{
+    /* Copying is about this many times cheaper than parsing, by which tasks are sized. */
+    enum { COPY_SPEEDUP = 64 };
+    struct request *request = context;
+    struct batch *batch = request->state;
+    if (!calling_succeeded(request, answer))
+        return;
+    size_t bytes = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        struct jobs_outcome *outcome = &answer->outcomes[i];
+        if (outcome->status != JOBS_OK) {
+            batch->entries[i] = problem_encode(problem_of_status(outcome->status));
+        } else if (outcome->result.data) {
+            batch->entries[i] = outcome->result;
+            outcome->result = (struct codec_text){0};
+        }
+        bytes += batch->entries[i].length;
+    }
+    background_start(&batch->task, request, bytes / COPY_SPEEDUP, join_entries, on_joined);
+}
+
+static void decode(struct request *request)
+{
+    struct batch *batch = request->state;
+    struct codec_batch *parsed =
+        codec_batch_new(request->body.data ? request->body.data : "", request->body.length,
+                        &request->server->config.limits, &batch->error);
+    if (!parsed)
+        return;
+    size_t count = codec_batch_count(parsed);
+    batch->instances = calloc(count + 1, sizeof *batch->instances);
+    batch->entries = calloc(count + 1, sizeof *batch->entries);
+    batch->count = batch->instances && batch->entries ? count : 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        struct codec_error error;
+        if (!codec_batch_decode(parsed, i, &batch->instances[i], &error)) {
+            batch->entries[i] = codec_encode_error(&error);
+            codec_error_release(&error);
+        }
+    }
+    codec_batch_free(parsed);
+}
+
+static void on_decoded(struct request *request)
+{
+    struct batch *batch = request->state;
+    struct jobs_caller caller = caller_of(request, on_solved);
+    if (batch->error.failure)
+        request_refuse_input(request, &batch->error);
+    else if (!batch->instances || !batch->entries)
+        request_refuse(request, PROBLEM_NO_MEMORY, NULL);
+    else if (request->gone)
+        request_abandon(request);
+    else
+        calling_await(request,
+                      jobs_solve(request->server->jobs, &caller, batch->instances, batch->count));
+}
+
+void handle_batch(struct request *request)
+{
+    static const char *const parameters[] = {NULL};
+    struct batch *batch = request_new_state(request, sizeof *batch, release_batch);
+    if (batch && query_has_only(request, parameters))
+        background_start(&batch->task, request, request->body.length, decode, on_decoded);
+}

@@ -1,0 +1,92 @@
+/* One request, from its headers to the last byte of its reply.
+ *
+ * A route's handler gets the request once its body is in. It replies at once, or starts work whose
+ * callback replies later. Meanwhile the connection is suspended, and so cannot end: the request
+ * lives at least until it has a reply, even if the client has left. */
+#ifndef PLACER_HTTP_REQUEST_H
+#define PLACER_HTTP_REQUEST_H
+
+#include "http/connection.h"
+#include "http/fields.h"
+#include "http/problems.h"
+#include "http/routes.h"
+
+typedef void request_fn(struct request *request);
+
+/* NULL where a header is missing. */
+struct request_headers {
+    const char *authorization;
+    const char *content_encoding;
+    const char *content_length;
+    const char *content_type;
+    const char *expect;
+    const char *host;
+    const char *idempotency_key;
+    const char *if_none_match;
+    const char *origin;
+    const char *request_id;
+    const char *transfer_encoding;
+    const char *repeated; /* The name of one of these that came twice. */
+};
+
+struct request {
+    struct http_server *server;
+    struct connection *connection;
+    const char *method;
+    const char *path;
+    struct request_headers headers;
+    const struct route *route; /* NULL if none matches. */
+    char id[FIELD_MAX_REQUEST_ID_BYTES + 1];
+    char owner[TOKEN_MAX_NAME_BYTES + 1]; /* "" without tokens. */
+    char job_id[ROUTE_MAX_ID_BYTES + 1];
+    uint64_t started_ns;
+    uint64_t received_ns; /* When the body was complete. */
+
+    struct codec_text body;
+    size_t body_capacity;
+    size_t declared_bytes;
+    size_t charged_bytes; /* Its share of the server's upload_bytes. */
+
+    struct reply reply;
+    char header_text[ROUTE_MAX_ID_BYTES + 16]; /* Room for a Location or an Allow header. */
+    struct jobs_call *call;                    /* The answer it waits for, if any. */
+    void *state;                               /* The handler's own. */
+    request_fn *release;                       /* Frees what `state` holds. */
+    request_fn *tick;                          /* If set, called a few times a second. */
+    bool handled;
+    bool suspended;
+    bool watched; /* For a hang-up. */
+    bool gone;    /* The client has hung up. */
+};
+
+/* Each of these answers the request. The first takes over `text`, which may have failed. */
+void request_reply(struct request *request, unsigned status, const char *type,
+                   struct codec_text text);
+void request_refuse(struct request *request, enum problem_kind kind, const char *detail);
+void request_refuse_input(struct request *request, const struct codec_error *error);
+/* When the client has gone: ends the connection. */
+void request_abandon(struct request *request);
+/* For a reply that the handler has put together in request->reply. */
+void request_send(struct request *request, unsigned status);
+
+/* For a stream's reader, when it has nothing to send and when it has again. */
+void request_suspend(struct request *request);
+void request_resume(struct request *request);
+
+/* Zeroed memory as request->state, freed with the request. If NULL, the request is answered. */
+void *request_new_state(struct request *request, size_t size, request_fn *release);
+
+void request_release_body(struct request *request);
+/* Stops waiting for `call`, and stops its solves. */
+void request_drop_call(struct request *request);
+
+/* For the server. */
+void request_hang_up(struct request *request);
+void request_time_out(struct connection *connection);
+enum MHD_Result request_on_data(void *unused, struct MHD_Connection *mhd, const char *path,
+                                const char *method, const char *version, const char *data,
+                                size_t *size, void **context);
+void request_on_completed(void *unused, struct MHD_Connection *mhd, void **context,
+                          enum MHD_RequestTerminationCode how);
+
+#endif

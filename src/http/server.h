@@ -1,0 +1,47 @@
+/* What the files of this folder share. */
+#ifndef PLACER_HTTP_SERVER_H
+#define PLACER_HTTP_SERVER_H
+
+#include <microhttpd.h>
+#include <sys/queue.h>
+
+#include "http/http.h"
+#include "http/metrics.h"
+
+struct http_server {
+    uv_loop_t *loop;
+    struct MHD_Daemon *daemon;
+    struct http_config config;
+    struct http_credentials credentials;
+    struct jobs *jobs;
+
+    uv_poll_t sockets;  /* libmicrohttpd's epoll descriptor. */
+    uv_timer_t timeout; /* Its next timeout, if that is in the future... */
+    uv_idle_t pending;  /* ...and this if it has work to do at once. */
+    uv_poll_t hang_ups; /* Watches `hang_up_epoll`, which holds the suspended connections. */
+    uv_timer_t sweep;   /* Enforces the connections' deadlines. */
+    int hang_up_epoll;
+    size_t open_handles;
+
+    LIST_HEAD(, connection) connections;
+    size_t connection_count;
+    size_t admitted_count; /* Of the connections, those within max_connections. */
+    size_t request_count;
+    size_t suspended_count;
+    size_t upload_bytes;
+    TAILQ_HEAD(, background_task) huge_tasks; /* The first is running. */
+    uint64_t next_request_id;
+    struct metrics metrics;
+
+    bool draining;
+    uint64_t close_by_ms;
+    void (*closed)(void *context);
+    void *closed_context;
+};
+
+/* Has libmicrohttpd run again before the loop next sleeps. */
+void server_wake(struct http_server *server);
+/* Starts enforcing deadlines, which stops by itself when no connection is left. */
+void server_start_sweeping(struct http_server *server);
+
+#endif
