@@ -3,6 +3,7 @@
 #include "solve/first_plan.h"
 #include "solve/fixed/fixed.h"
 #include "solve/general/general.h"
+#include "solve/makespan/makespan.h"
 #include "solve/obstacles.h"
 #include "solve/period/period.h"
 #include "solve/precedence.h"
@@ -35,7 +36,8 @@ static void run_method(struct search *search, enum method method)
         break;
 
     case METHOD_PERIOD:
-        solve_period(search);
+        if (!solve_makespan(search))
+            solve_period(search);
         break;
 
     case METHOD_RANK:

@@ -79,7 +79,8 @@ static void add_processors(placer_instance *instance, const struct family *famil
     }
 }
 
-/* One service in five follows another in a sparse graph; each follows up to three in a dense one. */
+/* One service in five follows another in a sparse graph; each follows up to three in a dense one.
+ */
 static void add_leaders(placer_instance *instance, const struct family *family, int i,
                         uint64_t *random)
 {
@@ -132,8 +133,10 @@ static void add_service(placer_instance *instance, const struct family *family, 
 static placer_instance *generate(const struct family *family, placer_objective objective,
                                  double limit)
 {
-    uint64_t random = ((family->seed * FILTERS + (uint64_t)family->filters) * COSTS +
-                       (uint64_t)family->costs) * GRAPHS + (uint64_t)family->graph;
+    uint64_t random =
+        ((family->seed * FILTERS + (uint64_t)family->filters) * COSTS + (uint64_t)family->costs) *
+            GRAPHS +
+        (uint64_t)family->graph;
     placer_instance *instance = placer_instance_new(objective, PLACER_FREE);
     double *costs = checked(calloc((size_t)family->m, sizeof *costs));
     add_processors(instance, family, &random);
@@ -182,7 +185,8 @@ static placer_instance *make(const struct family *family)
 {
     double limit = INFINITY;
     if (family->fields == WITH_LIMIT) {
-        placer_objective other = family->objective == PLACER_PERIOD ? PLACER_LATENCY : PLACER_PERIOD;
+        placer_objective other =
+            family->objective == PLACER_PERIOD ? PLACER_LATENCY : PLACER_PERIOD;
         placer_instance *instance = generate(family, other, INFINITY);
         limit = 1.2 * solve(instance, 1e5, 2e7).value;
         placer_instance_free(instance);
@@ -225,9 +229,10 @@ static void measure(const struct family *family, double limit_ms, const char *fi
 
 static void run_table(int n, int m, double limit_ms, int seeds, const char *filter)
 {
-    printf("\n%dx%d, %g ms\n\n| Objective | Fields | Graph | Plan in 10 ms | Its excess | Proved | "
-           "Mean ms | Worst ms | Mean gap | Worst gap |\n|---|---|---|--:|--:|--:|--:|--:|--:|--:|\n",
-           n, m, limit_ms);
+    printf(
+        "\n%dx%d, %g ms\n\n| Objective | Fields | Graph | Plan in 10 ms | Its excess | Proved | "
+        "Mean ms | Worst ms | Mean gap | Worst gap |\n|---|---|---|--:|--:|--:|--:|--:|--:|--:|\n",
+        n, m, limit_ms);
     for (int k = 0; k < 2 * FIELD_SETS * GRAPHS; k++) {
         struct family family = {n, m, k < FIELD_SETS * GRAPHS ? PLACER_LATENCY : PLACER_PERIOD,
                                 (enum fields)(k / GRAPHS % FIELD_SETS), .graph = k % GRAPHS};
@@ -260,7 +265,8 @@ int main(int count, char **arguments)
     for (int k = 0; k < 4 && k + 1 < count; k++)
         numbers[k] = (int)strtol(arguments[k + 1], NULL, 10);
     if (numbers[0] < 1 || numbers[1] < 1 || numbers[2] < 1 || numbers[3] < 1) {
-        (void)fputs("usage: bench_general [SERVICES PROCESSORS LIMIT_MS [SEEDS [FILTER]]]\n", stderr);
+        (void)fputs("usage: bench_general [SERVICES PROCESSORS LIMIT_MS [SEEDS [FILTER]]]\n",
+                    stderr);
         return EXIT_FAILURE;
     }
     run_table(numbers[0], numbers[1], numbers[2], numbers[3], count > 5 ? arguments[5] : NULL);

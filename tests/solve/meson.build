@@ -5,3 +5,4 @@ check_programs += [['solve', files('test_solve.c'), []]]
 check_programs += [['interruptions', files('test_interruptions.c'),
   declare_dependency(link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc')]]
 check_programs += [['period', files('test_period.c'), []]]
+check_programs += [['makespan', files('test_makespan.c'), []]]

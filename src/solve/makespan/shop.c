@@ -1,0 +1,211 @@
+#include "solve/makespan/shop.h"
+
+#include "solve/keys.h"
+
+#include <string.h>
+
+#define SAME 1e-14         /* Figures this close, relatively, differ by rounding alone. */
+#define LARGEST_WHOLE 1e10 /* Sums of sizes stay exact, and clear of the capacities' slack. */
+#define WIDEST_SCALE 1e100
+
+static bool is_same(double a, double b)
+{
+    return fabs(a - b) <= SAME * smaller(a, b);
+}
+
+/* Writes each machine's time per unit of size. False unless the costs follow one such pattern. */
+static bool find_pattern(const struct model *model, double *pattern)
+{
+    for (int u = 0; u < model->m; u++)
+        pattern[u] = 1 / model->processors[u].speed;
+    if (!(model_traits(model) & TRAIT_COSTS))
+        return true;
+    int sample = 0;
+    while (sample + 1 < model->n && model_cost(model, sample, 0) == 0)
+        sample++;
+    for (int u = 0; u < model->m; u++) {
+        double ratio = model_cost(model, sample, u) / model_cost(model, sample, 0);
+        pattern[u] = ratio > 0 && ratio < INFINITY ? ratio : 1;
+    }
+    for (int i = 0; i < model->n; i++) {
+        double size = -1;
+        for (int u = 0; u < model->m; u++) {
+            double here = model_cost(model, i, u) / pattern[u];
+            size = size < 0 && here < INFINITY ? here : size;
+            if (model_cost(model, i, u) < INFINITY && !is_same(here, size))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool runs_anywhere(const struct model *model)
+{
+    for (int i = 0; i < model->n; i++) {
+        const struct service *service = &model->services[i];
+        for (int u = 0; (service->costs || service->only_on) && u < model->m; u++) {
+            if (model_cost(model, i, u) == INFINITY)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Euclid's algorithm on doubles: the largest unit that all sizes are whole multiples of, or 0. */
+static double find_unit(const double *sizes, size_t count)
+{
+    double largest = 0;
+    for (size_t k = 0; k < count; k++)
+        largest = sizes[k] < INFINITY ? larger(largest, sizes[k]) : largest;
+    double unit = largest;
+    for (size_t k = 0; k < count; k++) {
+        if (sizes[k] == INFINITY || sizes[k] == 0 ||
+            is_same(rint(sizes[k] / unit) * unit, sizes[k]))
+            continue;
+        for (double rest = sizes[k]; rest * 1e7 > largest;) {
+            double next = fabs(remainder(unit, rest));
+            unit = rest;
+            rest = next;
+        }
+        unit = largest / rint(largest / unit);
+        if (!is_same(rint(sizes[k] / unit) * unit, sizes[k]))
+            return 0;
+    }
+    for (size_t k = 0; k < count && unit > 0; k++) {
+        if (sizes[k] < INFINITY && !is_same(rint(sizes[k] / unit) * unit, sizes[k]))
+            return 0;
+    }
+    return largest <= unit * LARGEST_WHOLE ? unit : 0;
+}
+
+/* Fills in the sizes from the pattern in `scale`, and returns the unit that they are in. */
+static double measure_jobs(struct shop *shop, size_t columns)
+{
+    const struct model *model = shop->search->model;
+    for (int i = 0; i < shop->n; i++) {
+        for (int u = 0; u < (int)columns; u++)
+            shop->sizes[(size_t)i * columns + (size_t)u] = model_cost(model, i, u) / shop->scale[u];
+    }
+    size_t count = (size_t)shop->n * columns;
+    double unit = find_unit(shop->sizes, count);
+    shop->whole = unit > 0;
+    for (size_t k = 0; k < count && shop->whole; k++)
+        shop->sizes[k] = rint(shop->sizes[k] / unit);
+    return shop->whole ? unit : 1;
+}
+
+static bool measure_machines(struct shop *shop, double unit)
+{
+    const struct model *model = shop->search->model;
+    for (int u = 0; u < shop->m; u++) {
+        double idle = cycle_time(model, u, link_busy(model, u, model->input_size), 0,
+                                 link_busy(model, u + 1, model->input_size));
+        shop->floor = larger(shop->floor, idle);
+        shop->base[u] = model->overlap ? 0 : idle;
+        shop->scale[u] *= unit * model->input_size / model->processors[u].replicas;
+        if (!(shop->scale[u] > 1 / WIDEST_SCALE && shop->scale[u] < WIDEST_SCALE))
+            return false;
+    }
+    return model->input_size >= DBL_MIN;
+}
+
+static bool sort_jobs(struct shop *shop)
+{
+    struct keyed *keys = search_alloc(shop->search, 2 * (size_t)shop->n, sizeof *keys);
+    if (!keys)
+        return false;
+    for (int i = 0; i < shop->n; i++) {
+        double size = shop_size(shop, i, 0);
+        for (int u = 1; !shop->uniform && u < shop->m; u++)
+            size = smaller(size, shop_size(shop, i, u));
+        size = fabs(size);
+        memcpy(&keys[i].key, &size, sizeof size); /* The bits rise with the number. */
+        keys[i] = (struct keyed){~keys[i].key, i};
+    }
+    sort_keyed(keys, keys + shop->n, shop->n);
+    for (int k = 0; k < shop->n; k++)
+        shop->by_size[k] = keys[k].item;
+    search_free(shop->search, keys);
+    return true;
+}
+
+bool shop_init(struct shop *shop, struct search *search)
+{
+    const struct model *model = search->model;
+    size_t n = (size_t)model->n;
+    size_t m = (size_t)model->m;
+    *shop = (struct shop){.search = search,
+                          .n = model->n,
+                          .m = model->m,
+                          .scale = search_alloc(search, 2 * m, sizeof(double)),
+                          .by_size = search_alloc(search, n, sizeof(int))};
+    if (!shop->scale || !shop->by_size)
+        return false;
+    shop->base = shop->scale + m;
+    shop->related = find_pattern(model, shop->scale);
+    shop->uniform = shop->related && runs_anywhere(model);
+    for (int u = 0; u < shop->m; u++) {
+        shop->scale[u] = shop->related ? shop->scale[u] : 1;
+        if (!(shop->scale[u] > 1 / WIDEST_SCALE && shop->scale[u] < WIDEST_SCALE))
+            return false;
+    }
+    size_t columns = shop->uniform ? 1 : m;
+    shop->sizes = search_alloc(search, n * columns, sizeof(double));
+    return shop->sizes && measure_machines(shop, measure_jobs(shop, columns)) && sort_jobs(shop);
+}
+
+void shop_release(struct shop *shop)
+{
+    search_free(shop->search, shop->sizes);
+    search_free(shop->search, shop->by_size);
+    search_free(shop->search, shop->scale);
+}
+
+double shop_target(const struct shop *shop)
+{
+    return smaller(search_cutoff(shop->search),
+                   search_value(shop->search) * (1 - 10 * CAPACITY_SLACK));
+}
+
+void shop_rule_out(const struct shop *shop, double period)
+{
+    if (period < shop->floor) {
+        search_raise_bound(shop->search, shop->floor);
+        return;
+    }
+    /* With whole sizes nothing changes until some machine can take one unit more. */
+    double next = shop->whole ? INFINITY : period;
+    for (int u = 0; shop->whole && u < shop->m; u++)
+        next = smaller(next, shop_cycle(shop, u, shop_capacity(shop, u, period) + 1));
+    next = larger(next, period);
+    double value = search_value(shop->search);
+    search_raise_bound(shop->search, next >= value * (1 - 20 * CAPACITY_SLACK) ? value : next);
+}
+
+void shop_offer(const struct shop *shop, const int *hosts)
+{
+    struct plan plan;
+    if (!plan_init(&plan, shop->n, shop->m)) {
+        shop->search->budget->memory_was_refused = true;
+        return;
+    }
+    for (int i = 0; i < shop->n; i++)
+        plan.start[hosts[i]]++;
+    for (int u = 0; u < shop->m; u++)
+        plan.start[u + 1] += plan.start[u];
+    for (int i = shop->n - 1; i >= 0; i--)
+        plan.order[--plan.start[hosts[i]]] = i;
+    search_offer(shop->search, &plan);
+    plan_release(&plan);
+}
+
+void shop_copy_best(const struct shop *shop, int *hosts)
+{
+    const struct plan *best = &shop->search->best;
+    pthread_mutex_lock(&shop->search->lock);
+    for (int u = 0; u < shop->m; u++) {
+        for (int k = best->start[u]; k < best->start[u + 1]; k++)
+            hosts[best->order[k]] = u;
+    }
+    pthread_mutex_unlock(&shop->search->lock);
+}
