@@ -74,12 +74,11 @@ static inline double chain_time(const struct chain *chain, int k, int u)
 
 enum { PREFETCH_FROM = 2000, PREFETCH_DISTANCE = 24 };
 
-/* One processor's costs lie too far apart for the hardware to see the next one coming. */
-static inline void chain_prefetch(const struct chain *chain, int k, int u)
+/* NULL if there is none. */
+static inline const double *chain_cost_address(const struct chain *chain, int k, int u)
 {
     const double *costs = k >= 0 && k < chain->model->n ? chain_service(chain, k)->costs : NULL;
-    if (costs)
-        __builtin_prefetch(costs + u);
+    return costs ? costs + u : NULL;
 }
 
 static inline const struct cell *chain_cell(const struct chain *chain, int k, int u)
@@ -87,9 +86,10 @@ static inline const struct cell *chain_cell(const struct chain *chain, int k, in
     struct cell *cell = &chain->cells[k];
     if (cell->processor_plus_one != u + 1) {
         const struct service *service = chain_service(chain, k);
+        /* One processor's costs lie too far apart for the hardware to see the next coming. */
         if (service->costs && chain->model->n >= PREFETCH_FROM) {
-            chain_prefetch(chain, k + PREFETCH_DISTANCE, u);
-            chain_prefetch(chain, k - PREFETCH_DISTANCE, u);
+            __builtin_prefetch(chain_cost_address(chain, k + PREFETCH_DISTANCE, u));
+            __builtin_prefetch(chain_cost_address(chain, k - PREFETCH_DISTANCE, u));
         }
         *cell = (struct cell){chain_time(chain, k, u), service->memory, u + 1};
     }
