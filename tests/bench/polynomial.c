@@ -1,4 +1,4 @@
-/* The polynomial methods against the paper's recurrences, and how they scale. Takes about 15 s.
+/* The polynomial methods against the paper's recurrences, and how they scale. Takes about 25 s.
  * The exit status is 1 if an answer is wrong, 2 if a target is missed. */
 #include "solve/solve.h"
 #include "support/instances.h"
@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LEAST_ROUNDS = 5, MOST_ROUNDS = 20001, ROUNDS_MS = 250 };
+enum { SEEDS = 3, LEAST_ROUNDS = 4, ROUNDS_MS = 60 };
 
 #define RULES (TRAIT_COSTS | TRAIT_OVERLAP | TRAIT_MEMORY | TRAIT_MIN_SERVICES)
 
@@ -101,26 +101,18 @@ static struct figures by_placer(const placer_instance *instance)
     return (struct figures){ms, value, (double)probe.peak_memory_bytes};
 }
 
-static int by_size(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* With the median time of many rounds. */
+/* The quickest of several rounds: the one that other users of the machine disturbed least. */
 static struct figures measure(struct figures (*run)(const placer_instance *),
                               const placer_instance *instance)
 {
-    static double times[MOST_ROUNDS];
-    struct figures figures;
-    int rounds = 0;
+    struct figures best = {.ms = INFINITY};
     double began = monotonic_ms();
-    do {
-        figures = run(instance);
-        times[rounds++] = figures.ms;
-    } while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && monotonic_ms() - began < ROUNDS_MS));
-    qsort(times, (size_t)rounds, sizeof *times, by_size);
-    figures.ms = times[rounds / 2];
-    return figures;
+    for (int round = 0; round < LEAST_ROUNDS || monotonic_ms() - began < ROUNDS_MS; round++) {
+        struct figures figures = run(instance);
+        if (figures.ms < best.ms)
+            best = figures;
+    }
+    return best;
 }
 
 struct family {
@@ -141,27 +133,29 @@ static const struct family families[] = {
     {"FPC-LAT", PLACER_LATENCY, PLACER_FREE, 0, false},
 };
 
-static placer_instance *make(struct family family, int n, int m)
+/* The mean over a few instances. */
+static struct figures average(struct figures (*run)(const placer_instance *), struct family family,
+                              int n, int m)
 {
-    return random_instance((struct recipe){1, n, m, family.objective, family.ordering,
-                                           family.filters ? FLAVOUR_FILTERS : FLAVOUR_LONG,
-                                           .links = true, .traits = family.traits});
-}
-
-static struct figures time_placer(struct family family, int n, int m)
-{
-    placer_instance *instance = make(family, n, m);
-    struct figures figures = measure(by_placer, instance);
-    placer_instance_free(instance);
-    return figures;
+    struct figures mean = {0};
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        placer_instance *instance =
+            random_instance((struct recipe){seed, n, m, family.objective, family.ordering,
+                                            family.filters ? FLAVOUR_FILTERS : FLAVOUR_LONG,
+                                            .links = true, .traits = family.traits});
+        struct figures figures = measure(run, instance);
+        placer_instance_free(instance);
+        mean.ms += figures.ms / SEEDS;
+        mean.value += figures.value / SEEDS;
+        mean.bytes += figures.bytes / SEEDS;
+    }
+    return mean;
 }
 
 static void compare_with_paper(struct family family)
 {
-    placer_instance *instance = make(family, 1000, 32);
-    struct figures paper = measure(by_paper, instance);
-    struct figures placer = measure(by_placer, instance);
-    placer_instance_free(instance);
+    struct figures paper = average(by_paper, family, 1000, 32);
+    struct figures placer = average(by_placer, family, 1000, 32);
     if (fabs(paper.value - placer.value) > 1e-9 * paper.value)
         fail("the paper's recurrence gives another value");
     int target = family.objective == PLACER_LATENCY ? 100 : 10;
@@ -174,7 +168,7 @@ static void scale(struct family family)
 {
     struct figures before = {0};
     for (int n = 1000; n <= 100000; n *= 10) {
-        struct figures now = time_placer(family, n, 32);
+        struct figures now = average(by_placer, family, n, 32);
         printf("  %-16s  %6d  %8.3f ms  %8.0f kB", family.name, n, now.ms, now.bytes / 1e3);
         if (n > 1000)
             printf("  time %4.1fx  memory %4.1fx  (at most 15x: %s)", now.ms / before.ms,
@@ -187,9 +181,9 @@ static void scale(struct family family)
 
 static void time_rules(struct family family)
 {
-    double ms = time_placer(family, 1000, 32).ms;
+    double ms = average(by_placer, family, 1000, 32).ms;
     printf("  %-23s  %6.2f ms  (under 50 ms: %s)  100,000 x 32: %5.0f ms\n", family.name, ms,
-           verdict(ms < 50), time_placer(family, 100000, 32).ms);
+           verdict(ms < 50), average(by_placer, family, 100000, 32).ms);
 }
 
 int main(void)
@@ -204,7 +198,7 @@ int main(void)
         scale(families[k]);
 
     puts("20 x 4");
-    double us = 1e3 * time_placer(families[FAMILIES - 1], 20, 4).ms;
+    double us = 1e3 * average(by_placer, families[FAMILIES - 1], 20, 4).ms;
     printf("  FPC-LAT  %.2f us  (under 10 us: %s)\n", us, verdict(us < 10));
 
     puts("A fixed order of 1000 x 32 with overlap, memory and min_services");

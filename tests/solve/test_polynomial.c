@@ -78,7 +78,7 @@ START_TEST(equal_periods_go_to_the_lower_latency)
 }
 END_TEST
 
-enum { MEDIUM = 160 };
+enum { MEDIUM = 400 };
 
 /* O(n^2 m): the best value over the runs with no cycle above `period`. */
 static double plain_recurrence(const struct model *model, placer_objective objective, double period)
@@ -118,7 +118,8 @@ START_TEST(longer_chains_match_the_plain_recurrence)
 {
     for (uint64_t seed = 0; seed < 500; seed++) {
         unsigned traits = ALL_TRAITS & ~(TRAIT_MAX_LATENCY | TRAIT_ONLY_ON);
-        struct recipe recipe = small_recipe(seed, _i, PLACER_FIXED, traits, MEDIUM, 12);
+        struct recipe recipe = small_recipe(seed, _i, PLACER_FIXED, traits, seed % 8 ? 160 : MEDIUM,
+                                            seed % 8 ? 12 : 3);
         if (recipe.n > 20)
             recipe.flavour = seed % 4 ? FLAVOUR_LONG + seed % 2 : FLAVOUR_TIES;
         placer_instance *instance = random_instance(recipe);

@@ -48,9 +48,12 @@ enum outcome cut_for_latency(struct chain *chain);
 /* Any cuts inside the bands with no cycle above `period`, under every rule but the limits. O(nm).
  */
 enum outcome cut_within_period(struct chain *chain, double period);
-/* Such cuts in about O(n), heedless of the bands; but NONE proves nothing. */
+/* The period if the work could be shared out evenly, from a sample of a long chain; or INFINITY. */
+double estimate_period(const struct chain *chain);
+/* Cuts as cut_within_period() gives, in about O(n), heedless of the bands; but NONE proves nothing.
+ */
 enum outcome cut_greedily(struct chain *chain, double period);
-/* Shrinks the bands towards what such cuts can use: part of the way in O(n + m), or all of it. */
+/* Shrinks the bands towards what those cuts can use: part of the way in O(n + m), or all of it. */
 enum outcome narrow_bands_roughly(struct chain *chain, double period);
 enum outcome narrow_bands(struct chain *chain, double period);
 /* Why there are no cuts at any period: refutes the search. */

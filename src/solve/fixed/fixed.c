@@ -219,23 +219,35 @@ static void offer_least_period(struct cutter *cutter, enum outcome outcome,
     prove(cutter, interval.low);
 }
 
+/* A period up to `ceiling` that the cuts left in `best_cuts` meet; INFINITY if greed finds none. */
+static double guess_period(struct cutter *cutter, double ceiling)
+{
+    struct trial near = greedy_trial;
+    near.first_step = 0.9;
+    struct interval guess = {0, INFINITY};
+    double estimate = 1.15 * estimate_period(&cutter->chain);
+    if (estimate < ceiling)
+        bisect(cutter, &near, estimate, false, &guess);
+    if (guess.high == INFINITY)
+        bisect(cutter, &greedy_trial, ceiling, false, &guess);
+    return guess.high;
+}
+
 /* The least period up to `ceiling`, heedless of max_latency. */
 static enum outcome find_least_period(struct cutter *cutter, double ceiling,
                                       struct interval *interval)
 {
-    struct interval guess = {0};
-    enum outcome outcome = bisect(cutter, &greedy_trial, ceiling, false, &guess);
-    ceiling = smaller(ceiling, guess.high * SUM_SLACK);
-    *interval = (struct interval){0, guess.high};
-    if (outcome != STOPPED)
-        outcome = narrow_bands_roughly(&cutter->chain, ceiling * SUM_SLACK);
+    double guess = guess_period(cutter, ceiling);
+    ceiling = smaller(ceiling, guess * SUM_SLACK);
+    *interval = (struct interval){0, guess};
+    enum outcome outcome = narrow_bands_roughly(&cutter->chain, ceiling * SUM_SLACK);
     struct trial trial = exact_trial;
     if (ceiling == INFINITY)
         trial.first_step = 0.5;
     if (outcome == FOUND)
         outcome = bisect(cutter, &trial, ceiling, false, interval);
     if (interval->high == INFINITY)
-        interval->high = guess.high;
+        interval->high = guess;
     return outcome;
 }
 

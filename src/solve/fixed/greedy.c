@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { STEPS_PER_CELL = 3, CELLS_PER_POLL = 16384 };
+enum { STEPS_PER_CELL = 3, CELLS_PER_POLL = 16384, SAMPLES = 128 };
 
 struct tally {
     uint64_t cells;
@@ -19,6 +19,24 @@ static bool count_cells(const struct chain *chain, struct tally *tally, int cell
         tally->cells = 0;
     }
     return !tally->stopped;
+}
+
+double estimate_period(const struct chain *chain)
+{
+    const struct model *model = chain->model;
+    int stride = model->n / SAMPLES;
+    if (stride < model->m)
+        return INFINITY; /* The sample would cost more than a trial. */
+    double rate = 0;
+    for (int u = 0; u < model->m; u++) {
+        double total = 0;
+        for (int k = 0; k < model->n; k += stride) {
+            double time = chain_time(chain, k, u);
+            total += time < INFINITY ? stride * time : 0;
+        }
+        rate += model->processors[u].replicas / total;
+    }
+    return 1 / rate;
 }
 
 enum outcome cut_greedily(struct chain *chain, double period)
