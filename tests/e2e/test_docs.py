@@ -165,6 +165,15 @@ def test_instances_shown_are_valid(daemon):
         assert answer.status == 200, f"{instance}\n{answer.json}"
 
 
+def test_c_blocks_compile():
+    headers = "".join(f"#include <{h}.h>\n" for h in ("placer/placer", "stdatomic", "stdio"))
+    blocks = [block for block in blocks_of(ROOT / "docs/library.md") if block.language == "c"]
+    assert blocks
+    for block in blocks:
+        check = ["cc", "-Wall", "-Werror", "-fsyntax-only", "-I", ROOT / "include", "-xc", "-"]
+        subprocess.run(check, input=headers + block.text, text=True, check=True)
+
+
 def prose_of(page):
     return FENCE.sub("", page.read_text())
 
