@@ -191,5 +191,5 @@ bool solve_makespan(struct search *search)
     patterns_free(makespan.patterns);
     search_free(search, makespan.prices);
     shop_release(&makespan.shop);
-    return suits;
+    return suits || !search_spend(search, 0);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ROUNDS = 400, MOST_WORK = 200000000, STALLED = 6 };
+enum { MOST_ROUNDS = 400, MOST_WORK = 200000000, STALLED = 6, SAMPLE = 2000 };
 
 struct market {
     const struct shop *shop;
@@ -12,12 +12,12 @@ struct market {
     int *hosts;
 };
 
-/* Returns the bound that the prices give. */
-static double buy_cheaply(struct market *market, struct allowance *allowance)
+/* Returns the bound that the prices give; with a stride above 1, an estimate of it. */
+static double buy_cheaply(struct market *market, int stride, struct allowance *allowance)
 {
     const struct shop *shop = market->shop;
     memset(market->loads, 0, (size_t)shop->m * sizeof *market->loads);
-    for (int i = 0; i < shop->n; i++) {
+    for (int i = 0; i < shop->n; i += stride) {
         const double *sizes = shop->sizes + (size_t)i * (size_t)shop->m;
         double least = INFINITY;
         int host = 0;
@@ -26,7 +26,7 @@ static double buy_cheaply(struct market *market, struct allowance *allowance)
             host = cost < least ? u : host;
             least = smaller(cost, least);
         }
-        market->loads[host] += sizes[host];
+        market->loads[host] += sizes[host] * stride;
         if (!allowance_spend(allowance, 4 + 3 * shop->m))
             return 0;
     }
@@ -69,7 +69,7 @@ static void offer_greedy_plan(struct market *market, const double *prices)
             least = smaller(cost, least);
         }
         rooms[market->hosts[i]] -= shop_size(shop, i, market->hosts[i]);
-        if (k % 64 == 63 && !search_spend(shop->search, 64 * 3 * (uint64_t)shop->m))
+        if (!shop_poll(shop, k))
             return;
     }
     shop_offer(shop, market->hosts);
@@ -82,7 +82,7 @@ static void set_first_prices(struct market *market)
     double *sums = market->prices;
     double *shares = market->loads;
     double longest = 0;
-    for (int i = 0; i < shop->n; i++) {
+    for (int i = 0; i < shop->n && shop_poll(shop, i); i++) {
         double least = INFINITY;
         for (int u = 0; u < shop->m; u++) {
             double size = shop_size(shop, i, u);
@@ -100,32 +100,29 @@ static void set_first_prices(struct market *market)
         shop_rule_out(shop, longest * (1 - 2 * CAPACITY_SLACK));
 }
 
-static void find_best(struct market *market, double *prices)
+/* Starts from `prices`, and leaves the best there. */
+static void find_best(struct market *market, int stride, double step, double *prices)
 {
     const struct shop *shop = market->shop;
-    struct allowance allowance = {shop->search, .left = MOST_WORK};
+    size_t bytes = (size_t)shop->m * sizeof *prices;
+    struct allowance allowance = {shop->search, .left = MOST_WORK / (stride > 1 ? 8 : 1)};
+    memcpy(market->prices, prices, bytes);
     double best = 0;
-    double step = 0.3;
-    for (int round = 0, stalls = 0; round < MOST_ROUNDS && step > 0.01 / shop->n; round++) {
-        double bound = buy_cheaply(market, &allowance);
+    for (int round = 0, stalls = 0; round < MOST_ROUNDS && step > 0.01 * stride / shop->n; round++) {
+        double bound = buy_cheaply(market, stride, &allowance);
         if (!(bound > 0 && bound < INFINITY))
             break;
         if (bound > best) {
-            memcpy(prices, market->prices, (size_t)shop->m * sizeof *prices);
+            memcpy(prices, market->prices, bytes);
             best = bound;
             stalls = 0;
+            if (stride == 1)
+                shop_rule_out(shop, bound * (1 - 10 * CAPACITY_SLACK));
         } else if (++stalls % STALLED == 0) {
             step /= 2;
         }
-        if ((round & (round + 1)) == 0 && (int64_t)shop->n * shop->m > 10000) {
-            shop_rule_out(shop, best * (1 - 10 * CAPACITY_SLACK));
-            offer_greedy_plan(market, prices);
-            buy_cheaply(market, &allowance);
-        }
         adjust(market, bound, step);
     }
-    if (best > 0)
-        shop_rule_out(shop, best * (1 - 10 * CAPACITY_SLACK));
 }
 
 bool find_prices(const struct shop *shop, double *prices)
@@ -140,7 +137,12 @@ bool find_prices(const struct shop *shop, double *prices)
         market.direction = market.loads + m;
         set_first_prices(&market);
         memcpy(prices, market.prices, m * sizeof *prices);
-        find_best(&market, prices);
+        int stride = shop->n / (SAMPLE + 20 * shop->m);
+        if ((int64_t)shop->n * shop->m > 10000)
+            offer_greedy_plan(&market, prices);
+        if (stride > 1)
+            find_best(&market, stride, 0.3, prices);
+        find_best(&market, 1, stride > 1 ? 0.02 : 0.3, prices);
         offer_greedy_plan(&market, prices);
     }
     search_free(shop->search, market.hosts);

@@ -14,8 +14,9 @@ static bool is_same(double a, double b)
 }
 
 /* Writes each machine's time per unit of size. False unless the costs follow one such pattern. */
-static bool find_pattern(const struct model *model, double *pattern)
+static bool find_pattern(const struct shop *shop, double *pattern)
 {
+    const struct model *model = shop->search->model;
     for (int u = 0; u < model->m; u++)
         pattern[u] = 1 / model->processors[u].speed;
     if (!(model_traits(model) & TRAIT_COSTS))
@@ -29,6 +30,8 @@ static bool find_pattern(const struct model *model, double *pattern)
     }
     for (int i = 0; i < model->n; i++) {
         double size = -1;
+        if (!shop_poll(shop, i))
+            return false;
         for (int u = 0; u < model->m; u++) {
             double here = model_cost(model, i, u) / pattern[u];
             size = size < 0 && here < INFINITY ? here : size;
@@ -78,13 +81,15 @@ static double find_unit(const double *sizes, size_t count)
     return largest <= unit * LARGEST_WHOLE ? unit : 0;
 }
 
-/* Fills in the sizes from the pattern in `scale`, and returns the unit that they are in. */
+/* Fills in the sizes from the pattern in `scale`, and returns the unit that they are in; 0 if stopped. */
 static double measure_jobs(struct shop *shop, size_t columns)
 {
     const struct model *model = shop->search->model;
     for (int i = 0; i < shop->n; i++) {
         for (int u = 0; u < (int)columns; u++)
             shop->sizes[(size_t)i * columns + (size_t)u] = model_cost(model, i, u) / shop->scale[u];
+        if (!shop_poll(shop, i))
+            return 0;
     }
     size_t count = (size_t)shop->n * columns;
     double unit = find_unit(shop->sizes, count);
@@ -114,7 +119,9 @@ static bool sort_jobs(struct shop *shop)
     struct keyed *keys = search_alloc(shop->search, 2 * (size_t)shop->n, sizeof *keys);
     if (!keys)
         return false;
-    for (int i = 0; i < shop->n; i++) {
+    bool going = true;
+    for (int i = 0; going && i < shop->n; i++) {
+        going = shop_poll(shop, i);
         double size = shop_size(shop, i, 0);
         for (int u = 1; !shop->uniform && u < shop->m; u++)
             size = smaller(size, shop_size(shop, i, u));
@@ -122,11 +129,12 @@ static bool sort_jobs(struct shop *shop)
         memcpy(&keys[i].key, &size, sizeof size); /* The bits rise with the number. */
         keys[i] = (struct keyed){~keys[i].key, i};
     }
-    sort_keyed(keys, keys + shop->n, shop->n);
+    if (going)
+        sort_keyed(keys, keys + shop->n, shop->n);
     for (int k = 0; k < shop->n; k++)
         shop->by_size[k] = keys[k].item;
     search_free(shop->search, keys);
-    return true;
+    return going;
 }
 
 bool shop_init(struct shop *shop, struct search *search)
@@ -142,7 +150,7 @@ bool shop_init(struct shop *shop, struct search *search)
     if (!shop->scale || !shop->by_size)
         return false;
     shop->base = shop->scale + m;
-    shop->related = find_pattern(model, shop->scale);
+    shop->related = find_pattern(shop, shop->scale);
     shop->uniform = shop->related && runs_anywhere(model);
     for (int u = 0; u < shop->m; u++) {
         shop->scale[u] = shop->related ? shop->scale[u] : 1;
