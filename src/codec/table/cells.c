@@ -68,7 +68,7 @@ struct notation cells_notation(const struct grid *grid, const struct columns *co
     }
     if (certain.point || certain.comma)
         return (struct notation){winner(certain), false};
-    if (by_counts.point || by_counts.comma)
+    if (by_counts.point || (by_counts.comma && grid->delimiter != ','))
         return (struct notation){winner(by_counts), false};
     return (struct notation){grid->delimiter == ',' && !doubtful_comma ? '.' : 0, false};
 }

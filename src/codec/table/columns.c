@@ -96,6 +96,15 @@ static void cut_off(char *text, const char *ending)
         text[length - strlen(ending)] = '\0';
 }
 
+static const char *unit_named(const char *word)
+{
+    for (size_t k = 0; k < sizeof units / sizeof *units; k++) {
+        if (is_among(word, units[k]))
+            return units[k][0];
+    }
+    return NULL;
+}
+
 /* Cuts the unit off "time (ms)", "time_ms" or "cost [ms/row]", and returns it. */
 static const char *cut_unit(char *heading)
 {
@@ -106,13 +115,10 @@ static const char *cut_unit(char *heading)
     char *word = heading + strlen(heading);
     while (word > heading && !strchr("([ _\n", word[-1]) && *word != '%')
         word--;
-    for (size_t k = 0; word > heading && k < sizeof units / sizeof *units; k++) {
-        if (is_among(word, units[k])) {
-            *word = '\0';
-            return units[k][0];
-        }
-    }
-    return NULL;
+    const char *unit = word > heading ? unit_named(word) : NULL;
+    if (unit)
+        *word = '\0';
+    return unit;
 }
 
 /* The "edge" of "cost edge", "cost on edge", "Cost (edge)" or "edge_cost"; else NULL. */
@@ -135,7 +141,7 @@ static char *cost_target(char *heading)
     return grid_trim(heading);
 }
 
-static const char *processor_name(json_t *processors, size_t u)
+const char *columns_processor_name(json_t *processors, size_t u)
 {
     const char *name = json_string_value(json_object_get(json_array_get(processors, u), "name"));
     return name ? name : "";
@@ -147,7 +153,7 @@ static size_t find_processor(json_t *processors, const char *name)
     size_t found = PLACER_NOT_FOUND;
     size_t loose_matches = 0;
     for (size_t u = 0; u < json_array_size(processors); u++) {
-        const char *candidate = processor_name(processors, u);
+        const char *candidate = columns_processor_name(processors, u);
         if (strcmp(candidate, name) == 0)
             return u;
         if (columns_same_words(candidate, name) && !loose_matches++)
@@ -188,7 +194,7 @@ static void read_heading(struct heading *heading, const char *cell, json_t *proc
         return;
     snprintf(heading->text, sizeof heading->text, "%s", cell);
     bool is_known = match(heading, processors);
-    /* "# rows in" counts rows, and "# name" starts a header that is written as a comment. */
+    /* A # before a known heading is not a comment: "# rows in" counts rows. */
     if (!is_known && *cell == '#') {
         heading->column.role = ROLE_REMARK;
     } else if (!is_known) {
@@ -291,6 +297,28 @@ static void read_headings(struct header_reader *reader)
     }
 }
 
+/* The row below the header may give units, in which case it has no name and no digits. */
+static void read_units_row(struct columns *columns, const struct grid *grid)
+{
+    size_t row = columns->header + 1;
+    size_t name = columns->place[ROLE_NAME];
+    columns->body = row;
+    if (row == grid->row_count || !name || *grid_cell(grid, row, name - 1))
+        return;
+    for (size_t k = 0; k < grid->rows[row].width; k++) {
+        if (strpbrk(grid_cell(grid, row, k), "0123456789"))
+            return;
+    }
+    for (size_t k = 0; k < columns->count; k++) {
+        char word[LONGEST_HEADING];
+        snprintf(word, sizeof word, "in %s", grid_cell(grid, row, k));
+        const char *unit = cut_unit(word);
+        if (unit)
+            columns->list[k].unit = unit;
+    }
+    columns->body++;
+}
+
 /* Times have no unit of their own, so all must share one; so must the two byte counts. */
 static void check_units(struct header_reader *reader)
 {
@@ -331,7 +359,7 @@ static void check_completeness(struct header_reader *reader)
         if (!columns->cost_place[u])
             error_in_table(reader->error, reader->row_number, 0,
                            "other processors have a cost column; add one headed \"cost %.60s\"",
-                           processor_name(reader->processors, u));
+                           columns_processor_name(reader->processors, u));
     }
 }
 
@@ -357,6 +385,7 @@ bool columns_read(struct columns *columns, const struct grid *grid, json_t *docu
     if (!reader.processors || !columns->list || !columns->cost_place)
         return error_no_memory(error);
     read_headings(&reader);
+    read_units_row(columns, grid);
     check_units(&reader);
     if (!error->failure)
         check_completeness(&reader);

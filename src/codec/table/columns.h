@@ -35,6 +35,7 @@ struct column {
 /* A place is a column's number from 1, or 0 for none. */
 struct columns {
     size_t header; /* A row of the grid. */
+    size_t body;   /* The first row below it and its units. */
     struct column *list;
     size_t count;
     size_t place[ROLE_COST];
@@ -58,6 +59,9 @@ size_t columns_find_header(const struct grid *grid, size_t *header);
 bool columns_read(struct columns *columns, const struct grid *grid, json_t *document,
                   const struct codec_limits *limits, struct codec_error *error);
 void columns_release(struct columns *columns);
+
+/* "" if the processor has none. */
+const char *columns_processor_name(json_t *processors, size_t u);
 
 /* Equal but for case, spaces and punctuation. */
 bool columns_same_words(const char *a, const char *b);

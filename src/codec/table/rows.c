@@ -32,15 +32,16 @@ static bool has_figures(const struct table *table, size_t row)
     return false;
 }
 
-/* A comment, or a sentence that an empty row sets apart from the services above it. */
+/* A comment, the end of a Markdown block, or a sentence that an empty row sets apart. */
 static bool is_remark(const struct table *table, size_t row)
 {
     const struct grid_row *rows = table->grid.rows;
     const char *first = grid_cell(&table->grid, row, 0);
     size_t count = table->service_count;
-    size_t above = count ? table->rows[count - 1] : table->columns.header;
+    size_t above = count ? table->rows[count - 1] : table->columns.body - 1;
     bool is_set_apart = rows[row].number - rows[above].number > row - above;
-    return (*first == '#' && !has_figures(table, row)) ||
+    bool is_comment = *first == '#' || strcmp(first, "```") == 0;
+    return (is_comment && !has_figures(table, row)) ||
            (is_set_apart && rows[row].width == 1 && strchr(first, ' '));
 }
 
@@ -92,13 +93,16 @@ bool table_find_services(struct table *table, const struct codec_limits *limits)
     table->rows = calloc(table->grid.row_count, sizeof *table->rows);
     if (!table->rows)
         return error_no_memory(table->error);
-    for (size_t row = table->columns.header + 1; row < table->grid.row_count; row++) {
+    for (size_t row = table->columns.body; row < table->grid.row_count; row++) {
         if (repeats_header(table, row) || is_remark(table, row))
             continue;
         table->rows[table->service_count++] = row;
         check_width(table, row);
     }
-    if (table->service_count && ends_with_totals(table))
+    if (!table->service_count)
+        return error_in_table(table->error, table->grid.rows[table->columns.header].number, 0,
+                              "there are no services below this header");
+    if (ends_with_totals(table))
         table->service_count--;
     /* Every service gets a cost for each processor, however few cells its row has. */
     if (table->columns.cost_place &&

@@ -3,6 +3,7 @@
 
 #include "codec/document.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,17 +16,56 @@ static json_t *number_at(struct table *table, size_t row, size_t place, const st
     return isnan(number) ? json_string(cell) : json_real(number);
 }
 
-/* The cell is one name if something has that name, and otherwise a list. */
-static json_t *names_in(struct table *table, const char *cell, json_t *known)
+enum { LONGEST_FOLDED = 256 };
+
+static const char *folded(const char *name, char room[LONGEST_FOLDED])
 {
-    if (json_object_get(known, cell))
-        return json_pack("[s]", cell);
+    size_t length = strlen(name);
+    if (length >= LONGEST_FOLDED)
+        return name;
+    for (size_t k = 0; k <= length; k++)
+        room[k] = (char)tolower((unsigned char)name[k]);
+    return room;
+}
+
+static void learn_name(struct table *table, struct known_names *known, const char *name)
+{
+    char room[LONGEST_FOLDED];
+    const char *key = folded(name, room);
+    document_set(known->exact, name, json_null(), table->error);
+    document_set(known->folded, key,
+                 json_object_get(known->folded, key) ? json_null() : json_string(name),
+                 table->error);
+}
+
+/* The known name that `text` means, since spreadsheets capitalise what is typed; or NULL. */
+static const char *known_as(const struct known_names *known, const char *text)
+{
+    char room[LONGEST_FOLDED];
+    if (json_object_get(known->exact, text))
+        return text;
+    return json_string_value(json_object_get(known->folded, folded(text, room)));
+}
+
+static json_t *name_of(const struct known_names *known, const char *text)
+{
+    const char *name = known_as(known, text);
+    return json_string(name ? name : text);
+}
+
+/* The cell is one name if something has that name, and otherwise a list. */
+static json_t *names_in(struct table *table, const char *cell, const struct known_names *known)
+{
+    if (known_as(known, cell))
+        return json_pack("[o]", name_of(known, cell));
     char *copy = strdup(cell);
     json_t *names = copy ? json_array() : NULL;
-    for (char *rest = copy; names && rest;) {
+    for (char *rest = copy; names && rest && table->names_left;) {
         const char *name = grid_trim(strsep(&rest, ",;|\n"));
-        if (*name)
-            document_append(names, json_string(name), table->error);
+        if (*name) {
+            document_append(names, name_of(known, name), table->error);
+            table->names_left--;
+        }
     }
     free(copy);
     return names;
@@ -35,8 +75,8 @@ static void add_field(struct table *table, size_t row, enum role role, json_t *s
                       const struct path *path)
 {
     const char *cell = cell_of(table, row, role);
-    json_t *known = role == ROLE_AFTER ? table->service_names : table->processor_names;
-    if (!*cell || (cell_is_blank(cell) && (role_is_number(role) || !json_object_get(known, cell))))
+    const struct known_names *known = role == ROLE_AFTER ? &table->services : &table->processors;
+    if (!*cell || (cell_is_blank(cell) && (role_is_number(role) || !known_as(known, cell))))
         return;
     struct path measured = {path, "measured", 0};
     if (role >= ROLE_ROWS_IN && role <= ROLE_MEASURED_ON) {
@@ -48,7 +88,7 @@ static void add_field(struct table *table, size_t row, enum role role, json_t *s
     if (role_is_number(role))
         value = number_at(table, row, table->columns.place[role], PATH_KEY(path, field));
     else
-        value = role == ROLE_MEASURED_ON ? json_string(cell) : names_in(table, cell, known);
+        value = role == ROLE_MEASURED_ON ? name_of(known, cell) : names_in(table, cell, known);
     document_set(service, field, value, table->error);
 }
 
@@ -104,42 +144,39 @@ static json_t *make_service(struct table *table, size_t index)
 
 static void index_names(struct table *table, json_t *processors)
 {
-    table->service_names = json_object();
-    table->processor_names = json_object();
+    table->services = (struct known_names){json_object(), json_object()};
+    table->processors = (struct known_names){json_object(), json_object()};
     for (size_t i = 0; table->columns.place[ROLE_AFTER] && i < table->service_count; i++)
-        document_set(table->service_names, cell_of(table, table->rows[i], ROLE_NAME), json_null(),
-                     table->error);
-    for (size_t u = 0; u < json_array_size(processors); u++) {
-        const char *name =
-            json_string_value(json_object_get(json_array_get(processors, u), "name"));
-        if (name)
-            document_set(table->processor_names, name, json_integer((json_int_t)u), table->error);
-    }
+        learn_name(table, &table->services, cell_of(table, table->rows[i], ROLE_NAME));
+    for (size_t u = 0; u < json_array_size(processors); u++)
+        learn_name(table, &table->processors, columns_processor_name(processors, u));
 }
 
 /* Each processor runs its services in the order of their rows. */
 static json_t *make_current_plan(struct table *table, json_t *processors)
 {
-    json_t *plan = json_array();
-    for (size_t u = 0; u < json_array_size(processors); u++) {
-        const char *name =
-            json_string_value(json_object_get(json_array_get(processors, u), "name"));
-        document_append(plan, json_pack("{sss[]}", "processor", name ? name : "", "services"),
-                        table->error);
-    }
+    json_t *hosted = json_object();
     for (size_t i = 0; i < table->service_count; i++) {
         size_t row = table->rows[i];
         const char *cell = cell_of(table, row, ROLE_CURRENT);
-        json_t *u = json_object_get(table->processor_names, cell);
-        json_t *stage = u ? json_array_get(plan, (size_t)json_integer_value(u)) : NULL;
-        if (stage)
-            document_append(json_object_get(stage, "services"),
+        const char *host = known_as(&table->processors, cell);
+        if (host)
+            document_append(document_member(hosted, host, json_array, table->error),
                             json_string(cell_of(table, row, ROLE_NAME)), table->error);
         else if (!cell_is_blank(cell))
             error_in_table(table->error, table->grid.rows[row].number,
                            table->columns.place[ROLE_CURRENT], "no processor is named \"%.60s\"",
                            cell);
     }
+    json_t *plan = json_array();
+    for (size_t u = 0; u < json_array_size(processors); u++) {
+        const char *name = columns_processor_name(processors, u);
+        json_t *services = document_member(hosted, name, json_array, table->error);
+        document_append(plan, json_pack("{sssO}", "processor", name, "services", services),
+                        table->error);
+        json_object_del(hosted, name);
+    }
+    json_decref(hosted);
     return plan;
 }
 

@@ -75,8 +75,11 @@ struct table *table_read(const struct codec_input *input, const struct codec_lim
         table->notation =
             cells_notation(&table->grid, &table->columns, parameters_decimal_mark(input));
         if (table_find_services(table, limits)) {
+            table->names_left = limits->max_json_tokens - table->grid.cell_count + 1;
             table_fill_document(table, document);
-            return table;
+            if (table->names_left)
+                return table;
+            error_limit(error, "max_json_tokens", limits->max_json_tokens, "cells");
         }
     }
     table_free(table);
@@ -90,8 +93,10 @@ void table_free(struct table *table)
     grid_release(&table->grid);
     columns_release(&table->columns);
     free(table->rows);
-    json_decref(table->service_names);
-    json_decref(table->processor_names);
+    json_decref(table->services.exact);
+    json_decref(table->services.folded);
+    json_decref(table->processors.exact);
+    json_decref(table->processors.folded);
     free(table);
 }
 
