@@ -274,6 +274,49 @@ START_TEST(every_series_parallel_order_is_recognised_and_solved)
 }
 END_TEST
 
+enum { STRAND = 100 };
+
+/* The least latency of any interleaving of services 0 to STRAND - 1 with the next STRAND. */
+static double best_interleaving(const struct model *model)
+{
+    static double rest[STRAND + 1][STRAND + 1];
+    for (int a = STRAND; a >= 0; a--) {
+        for (int b = STRAND; b >= 0; b--) {
+            double least = a + b == 2 * STRAND ? 0 : INFINITY;
+            if (a < STRAND)
+                least = model_cost(model, a, 0) + model->services[a].selectivity * rest[a + 1][b];
+            if (b < STRAND)
+                least =
+                    smaller(least, model_cost(model, STRAND + b, 0) +
+                                       model->services[STRAND + b].selectivity * rest[a][b + 1]);
+            rest[a][b] = least;
+        }
+    }
+    return model->input_size * rest[0][0];
+}
+
+START_TEST(two_long_chains_interleave_at_their_best)
+{
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        placer_instance *instance = random_instance(
+            (struct recipe){seed, 2 * STRAND, 1, .flavour = FLAVOUR_LONG + seed % 2});
+        struct model model = instance->model;
+        struct service services[2 * STRAND];
+        int earlier[2 * STRAND];
+        for (int i = 0; i < model.n; i++) {
+            earlier[i] = i - 1;
+            services[i] = model.services[i];
+            services[i].after = &earlier[i];
+            services[i].after_count = i % STRAND != 0;
+        }
+        model.services = services;
+        ck_assert_int_eq(classify(&model), METHOD_RANK);
+        verify_run((struct trial){&model, solve_model, best_interleaving(&model), .seed = seed});
+        placer_instance_free(instance);
+    }
+}
+END_TEST
+
 START_TEST(many_services_come_out_by_rank)
 {
     placer_instance *instance = random_instance(
@@ -328,6 +371,7 @@ Suite *test_suite(void)
     tcase_add_test(rank, proportional_latency_matches_enumeration);
     tcase_add_loop_test(rank, one_processor_matches_enumeration, 0, 2);
     tcase_add_test(rank, every_series_parallel_order_is_recognised_and_solved);
+    tcase_add_test(rank, two_long_chains_interleave_at_their_best);
     tcase_add_test(rank, many_services_come_out_by_rank);
     tcase_add_loop_test(rank, keys_sort_stably_by_either_half, 0, 2);
     suite_add_tcase(suite, rank);
