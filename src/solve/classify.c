@@ -1,6 +1,7 @@
 #include "solve/classify.h"
 
 #include "model/instance.h"
+#include "solve/latency/latency.h"
 #include "solve/period/period.h"
 #include "solve/precedence.h"
 #include "solve/rank/series_parallel.h"
@@ -45,7 +46,7 @@ enum method classify(const struct model *model)
     bool ranks_decide = model->m == 1 || (latency && !(traits & ~(unsigned)TRAIT_AFTER));
     if (ranks_decide && (!(traits & TRAIT_AFTER) || is_series_parallel(model)))
         return METHOD_RANK;
-    if (latency && !(traits & ~(unsigned)(TRAIT_COSTS | TRAIT_ONLY_ON)))
+    if (latency && !(traits & ~(unsigned)LATENCY_TRAITS))
         return METHOD_LATENCY;
     if (!latency && !(traits & ~(unsigned)PERIOD_TRAITS))
         return METHOD_PERIOD;

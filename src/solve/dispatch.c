@@ -4,6 +4,7 @@
 #include "solve/fixed/fixed.h"
 #include "solve/general/general.h"
 #include "solve/makespan/makespan.h"
+#include "solve/latency/latency.h"
 #include "solve/obstacles.h"
 #include "solve/period/period.h"
 #include "solve/precedence.h"
@@ -45,6 +46,9 @@ static void run_method(struct search *search, enum method method)
         break;
 
     case METHOD_LATENCY:
+        solve_latency(search);
+        break;
+
     case METHOD_GENERAL:
         solve_general(search);
         break;

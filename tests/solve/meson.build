@@ -6,3 +6,4 @@ check_programs += [['interruptions', files('test_interruptions.c'),
   declare_dependency(link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc')]]
 check_programs += [['period', files('test_period.c'), []]]
 check_programs += [['makespan', files('test_makespan.c'), []]]
+check_programs += [['latency', files('test_latency.c'), []]]

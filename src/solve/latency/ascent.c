@@ -1,0 +1,235 @@
+#include "solve/latency/ascent.h"
+
+#include <string.h>
+
+bool ascent_init(struct ascent *ascent, struct lattice *lattice, struct descent *descent)
+{
+    struct search *search = lattice->slots->search;
+    size_t n = (size_t)lattice->slots->n;
+    ascent->lattice = lattice;
+    ascent->descent = descent;
+    ascent->appraised = INFINITY;
+    ascent->services = search_alloc(search, 4 * n, sizeof(int));
+    ascent->scale = search_resize(search, NULL, (5 + MOST_PLANES) * n, sizeof(double));
+    if (!ascent->services || !ascent->scale)
+        return false;
+    ascent->home = ascent->services + n;
+    ascent->path.takes = ascent->services + 2 * n;
+    ascent->path.slot = ascent->services + 3 * n;
+    ascent->trial = ascent->scale + n;
+    ascent->move = ascent->scale + 2 * n;
+    ascent->slope = ascent->scale + 3 * n;
+    ascent->size = ascent->scale + 4 * n;
+    ascent->bundle.slopes = ascent->scale + 5 * n;
+    return true;
+}
+
+void ascent_release(struct ascent *ascent)
+{
+    if (!ascent->lattice)
+        return;
+    search_free(ascent->lattice->slots->search, ascent->services);
+    search_free(ascent->lattice->slots->search, ascent->scale);
+}
+
+static void follow_best_plan(struct ascent *ascent)
+{
+    const struct slots *slots = ascent->lattice->slots;
+    if (search_value(slots->search) >= ascent->appraised)
+        return;
+    ascent->appraised = search_value(slots->search);
+    descent_appraise(ascent->descent, NULL, ascent->size);
+    memcpy(ascent->home, ascent->descent->chosen, (size_t)slots->n * sizeof *ascent->home);
+}
+
+/* Services late in a filtering chain have tiny prices, which must move in tiny steps. */
+static void choose_coordinates(struct ascent *ascent)
+{
+    const struct slots *slots = ascent->lattice->slots;
+    int count = 0;
+    ascent->unit = search_value(slots->search);
+    for (int i = 0; i < slots->n; i++) {
+        if (ascent->node->fixed[i] != NO_SLOT)
+            continue;
+        double size = (ascent->size[i] + 1 * fabs(ascent->node->price[i])) / ascent->unit;
+        ascent->services[count] = i;
+        ascent->scale[count++] = pow(size + 1e-6, 0.5);
+    }
+    ascent->bundle.size = count;
+    ascent->bundle.count = 0;
+}
+
+/* Traces the lattice's path, and returns how fast its plane rises along the last move. */
+static double read_slope(struct ascent *ascent)
+{
+    lattice_trace(ascent->lattice, &ascent->path);
+    double rise = 0;
+    for (int k = 0; k < ascent->bundle.size; k++) {
+        ascent->slope[k] = (1 - ascent->path.takes[ascent->services[k]]) * ascent->scale[k];
+        rise += ascent->slope[k] * ascent->move[k];
+    }
+    return rise;
+}
+
+static void add_plane(struct ascent *ascent, double height)
+{
+    int place = bundle_add(&ascent->bundle, ascent->slope, height);
+    memcpy(ascent->position[place], ascent->path.position, sizeof ascent->path.position);
+    memcpy(ascent->rest[place], ascent->path.rest, sizeof ascent->path.rest);
+    ascent->blur[place] = ascent->path.value - ascent->lattice->bound;
+}
+
+static bool leads_anywhere(const struct lattice *lattice)
+{
+    return lattice->bound < UNREACHABLE / 2;
+}
+
+bool ascent_begin(struct ascent *ascent, struct node *node)
+{
+    ascent->node = node;
+    follow_best_plan(ascent);
+    choose_coordinates(ascent);
+    if (!lattice_solve(ascent->lattice, node->price))
+        return false;
+    ascent->best = ascent->lattice->bound;
+    ascent->predicted = INFINITY;
+    ascent->at_best = true;
+    ascent->misses = 0;
+    if (!leads_anywhere(ascent->lattice))
+        return true;
+    memset(ascent->move, 0, (size_t)ascent->bundle.size * sizeof *ascent->move);
+    read_slope(ascent);
+    add_plane(ascent, 0);
+    if (node->stride == 0) {
+        double gap = smaller((ascent->unit - ascent->best) / ascent->unit, 1);
+        node->stride = 1 * larger(gap, 1e-6) / larger(ascent->bundle.product[0][0], 1e-3);
+    }
+    return true;
+}
+
+bool ascent_step(struct ascent *ascent)
+{
+    struct node *node = ascent->node;
+    struct search *search = ascent->lattice->slots->search;
+    unsigned long work = 0;
+    double predicted = bundle_propose(&ascent->bundle, node->stride, ascent->move, &work);
+    ascent->predicted = predicted * ascent->unit;
+    for (int k = 0; k < ascent->bundle.size; k++) {
+        int i = ascent->services[k];
+        ascent->trial[i] = node->price[i] + ascent->move[k] * ascent->scale[k] * ascent->unit;
+    }
+    if (!search_spend(search, work) || !lattice_solve(ascent->lattice, ascent->trial))
+        return false;
+    double gain = (ascent->lattice->bound - ascent->best) / ascent->unit;
+    double height = gain - read_slope(ascent);
+    ascent->at_best = gain > 0;
+    if (gain > 0) {
+        bundle_accept(&ascent->bundle, node->stride, gain);
+        ascent->best = ascent->lattice->bound;
+        for (int k = 0; k < ascent->bundle.size; k++)
+            node->price[ascent->services[k]] = ascent->trial[ascent->services[k]];
+        if (gain > 0.5 * predicted)
+            node->stride *= 2;
+        else
+            node->stride *= 1.1;
+        ascent->misses = 0;
+        height = 0;
+    } else if (++ascent->misses >= 2 && height > 1 * predicted) {
+        node->stride *= 0.7;
+    }
+    node->stride = smaller(larger(node->stride, 1e-9), 100);
+    add_plane(ascent, height);
+    return true;
+}
+
+bool ascent_finish(struct ascent *ascent)
+{
+    if (!ascent->at_best)
+        ascent->at_best = lattice_solve(ascent->lattice, ascent->node->price);
+    return ascent->at_best;
+}
+
+void ascent_try_path(struct ascent *ascent)
+{
+    const int *fixed = ascent->node->fixed;
+    for (int i = 0; i < ascent->lattice->slots->n; i++) {
+        int traced = ascent->path.takes[i] > 0 ? ascent->path.slot[i] : ascent->home[i];
+        ascent->descent->chosen[i] = fixed[i] != NO_SLOT ? fixed[i] : traced;
+    }
+    descend(ascent->descent);
+}
+
+double ascent_blur(const struct ascent *ascent)
+{
+    double blur = 0;
+    for (int k = 0; k < ascent->bundle.count; k++)
+        blur += ascent->bundle.weight[k] * ascent->blur[k];
+    return blur;
+}
+
+struct spread {
+    double mean, score;
+};
+
+/* A mixture gains by letting its paths differ in volume, the more so where much time is spent. */
+static struct spread spread_at(const struct ascent *ascent, int probe)
+{
+    const struct bundle *bundle = &ascent->bundle;
+    double mean = 0, rest = 0, deviation = 0;
+    for (int k = 0; k < bundle->count; k++) {
+        mean += bundle->weight[k] * ascent->position[k][probe];
+        rest += bundle->weight[k] * ascent->rest[k][probe];
+    }
+    for (int k = 0; k < bundle->count; k++)
+        deviation += bundle->weight[k] * fabs(ascent->position[k][probe] - mean);
+    return (struct spread){mean, deviation < 0.5 ? 0 : deviation * pow(rest / ascent->unit, 0.5)};
+}
+
+static bool split_band(const struct ascent *ascent, struct node *node, struct node *other)
+{
+    struct spread widest = {0, 0};
+    int t = 0;
+    for (int probe = 0; probe < PROBES; probe++) {
+        struct spread spread = spread_at(ascent, probe);
+        const struct step *step = &node->steps[probe_step(node, probe)];
+        if (spread.score > widest.score && spread.mean >= step->low && spread.mean < step->high) {
+            widest = spread;
+            t = probe_step(node, probe);
+        }
+    }
+    if (widest.score == 0)
+        return false;
+    node->steps[t].high = (int)floor(widest.mean);
+    other->steps[t].low = node->steps[t].high + 1;
+    return true;
+}
+
+/* Halves the steps of the service that the paths most often take too much or too little. */
+static void split_service(const struct ascent *ascent, struct node *node, struct node *other)
+{
+    const struct bundle *bundle = &ascent->bundle;
+    int service = ascent->services[0];
+    double most = -1;
+    for (int k = 0; k < bundle->size; k++) {
+        double misuse = 1e-6 * ascent->scale[k];
+        for (int p = 0; p < bundle->count; p++)
+            misuse += bundle->weight[p] * fabs(bundle->slopes[p * bundle->size + k]);
+        if (misuse > most) {
+            most = misuse;
+            service = ascent->services[k];
+        }
+    }
+    int steps = 0, seen = 0;
+    for (int t = 0; t < node->count; t++)
+        steps += node->steps[t].service == service;
+    for (int t = 0; t < node->count; t++) {
+        if (node->steps[t].service == service)
+            (2 * seen++ < steps ? other : node)->steps[t].verdict = MUST_SKIP;
+    }
+}
+
+void ascent_split(const struct ascent *ascent, struct node *node, struct node *other)
+{
+    if (!split_band(ascent, node, other))
+        split_service(ascent, node, other);
+}

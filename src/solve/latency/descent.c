@@ -1,0 +1,226 @@
+/* With the volume before each slot and the time after it at hand, any one move is priced in O(1).
+ * A round finds every service's best move and makes as many of the best as help together, so the
+ * number of rounds hardly grows with the number of services. */
+#include "solve/latency/descent.h"
+
+#include "solve/random.h"
+
+#include <string.h>
+
+/* Moves are priced by dividing by a selectivity, which this stands in for when it is smaller. */
+#define LEAST_SELECTIVITY 1e-30
+#define LEAST_GAIN 1e-12
+/* Prices far above the latency would only swamp the bounds with rounding. */
+#define MOST_PRICE 16
+
+enum { SLOTS_BETWEEN_POLLS = 1 << 15 };
+
+bool descent_init(struct descent *descent, const struct slots *slots)
+{
+    struct search *search = slots->search;
+    size_t n = (size_t)slots->n, count = (size_t)slots->count;
+    *descent = (struct descent){
+        .slots = slots,
+        .chosen = search_alloc(search, n, sizeof(int)),
+        .plan.order = search_alloc(search, n, sizeof(int)),
+        .plan.start = search_alloc(search, (size_t)slots->m + 1, sizeof(int)),
+        .taken = search_alloc(search, count, sizeof(bool)),
+        .volume = search_alloc(search, count + 1, sizeof(double)),
+        .rest = search_alloc(search, count + 1, sizeof(double)),
+        .target = search_alloc(search, n, sizeof(int)),
+        .moves = search_alloc(search, 2 * n, sizeof(struct keyed)),
+    };
+    return descent->chosen && descent->plan.order && descent->plan.start && descent->taken &&
+           descent->volume && descent->rest && descent->target && descent->moves;
+}
+
+void descent_release(struct descent *descent)
+{
+    if (!descent->slots)
+        return;
+    void *blocks[] = {descent->chosen, descent->plan.order, descent->plan.start, descent->taken,
+                      descent->volume, descent->rest,       descent->target,     descent->moves};
+    for (size_t k = 0; k < sizeof blocks / sizeof *blocks; k++)
+        search_free(descent->slots->search, blocks[k]);
+}
+
+static void mark_taken(struct descent *descent)
+{
+    const struct slots *slots = descent->slots;
+    for (int s = 0; s < slots->count; s++)
+        descent->taken[s] = slots->items[s].service == NO_SERVICE;
+    for (int i = 0; i < slots->n; i++)
+        descent->taken[descent->chosen[i]] = true;
+}
+
+/* Fills in the volumes and remaining times, and returns the latency less the delays. */
+static double profile(struct descent *descent)
+{
+    const struct slots *slots = descent->slots;
+    double volume = slots->search->model->input_size;
+    for (int s = 0; s < slots->count; s++) {
+        descent->volume[s] = volume;
+        descent->rest[s] = 0;
+        if (descent->taken[s]) {
+            descent->rest[s] = volume * slots->items[s].cost;
+            volume = volume_after(volume, larger(slots->items[s].selectivity, LEAST_SELECTIVITY));
+        }
+    }
+    double rest = descent->rest[slots->count] = 0;
+    for (int s = slots->count - 1; s >= 0; s--)
+        descent->rest[s] = rest += descent->rest[s];
+    return rest;
+}
+
+/* What a service adds to the plan of all the others: where it is, and at its best other slot. */
+struct offer {
+    double here, elsewhere;
+    int slot;
+};
+
+static struct offer best_other_slot(const struct descent *descent, int i)
+{
+    const struct slots *slots = descent->slots;
+    const double *volume = descent->volume, *rest = descent->rest;
+    int here = descent->chosen[i];
+    double kept = larger(slots->items[here].selectivity, LEAST_SELECTIVITY), undo = 1 / kept;
+    double later = rest[here + 1] * undo;
+    struct offer offer = {volume[here] * slots->items[here].cost + (kept - 1) * later, INFINITY,
+                          NO_SLOT};
+    for (int u = 0; u < slots->m; u++) {
+        int s = slots->index[i * slots->m + u];
+        if (s == NO_SLOT || s == here)
+            continue;
+        double own = volume[s] * slots->items[s].cost;
+        double added = s < here ? own + (kept - 1) * (rest[s] - rest[here] + later)
+                                : (own + (kept - 1) * rest[s]) * undo;
+        if (added < offer.elsewhere) {
+            offer.elsewhere = added;
+            offer.slot = s;
+        }
+    }
+    return offer;
+}
+
+/* Positive doubles are in the same order as their bits. */
+static uint64_t by_falling(double gain)
+{
+    uint64_t bits;
+    memcpy(&bits, &gain, sizeof bits);
+    return ~bits;
+}
+
+/* Lists the moves that help, best first; none if the search has stopped. */
+static int find_moves(struct descent *descent, double latency)
+{
+    const struct slots *slots = descent->slots;
+    int count = 0, unpaid = 0;
+    for (int i = 0; i < slots->n; i++) {
+        struct offer offer = best_other_slot(descent, i);
+        if (offer.elsewhere - offer.here < -LEAST_GAIN * latency) {
+            descent->target[i] = offer.slot;
+            descent->moves[count++] = (struct keyed){by_falling(offer.here - offer.elsewhere), i};
+        }
+        unpaid += slots->m;
+        if (unpaid >= SLOTS_BETWEEN_POLLS || i == slots->n - 1) {
+            if (!search_spend(slots->search, 4 * (uint64_t)unpaid))
+                return 0;
+            unpaid = 0;
+        }
+    }
+    sort_keyed(descent->moves, descent->moves + slots->n, count);
+    return count;
+}
+
+/* Makes the listed moves from `first` up to `end`, or takes them back if they were made. */
+static void toggle_moves(struct descent *descent, int first, int end)
+{
+    for (int k = first; k < end; k++) {
+        int i = descent->moves[k].item, from = descent->chosen[i], to = descent->target[i];
+        descent->taken[from] = false;
+        descent->taken[to] = true;
+        descent->chosen[i] = to;
+        descent->target[i] = from;
+    }
+}
+
+/* Halves the batch until it lowers the latency; returns how many moves were kept. */
+static int make_moves(struct descent *descent, int batch, double *latency)
+{
+    toggle_moves(descent, 0, batch);
+    while (batch > 0) {
+        double reached = profile(descent);
+        bool go_on = search_spend(descent->slots->search, 3 * (uint64_t)descent->slots->count);
+        if (reached < *latency) {
+            *latency = reached;
+            break;
+        }
+        int fewer = go_on ? batch / 2 : 0;
+        toggle_moves(descent, fewer, batch);
+        batch = fewer;
+    }
+    return batch;
+}
+
+void descend(struct descent *descent)
+{
+    const struct slots *slots = descent->slots;
+    mark_taken(descent);
+    double latency = profile(descent);
+    for (int batch = slots->n; batch > 0;) {
+        int found = find_moves(descent, latency);
+        batch = make_moves(descent, int_min(found, 2 * batch), &latency);
+    }
+    if (latency + slots->delay < search_value(slots->search))
+        slots_offer(slots, descent->chosen, &descent->plan);
+}
+
+/* Local optima differ in how the work is shared among the processors, and single moves cannot
+ * cross from one to another: so a kick draws in, or drives out, many services at once. */
+void descend_after_kick(struct descent *descent, uint64_t *random)
+{
+    const struct slots *slots = descent->slots;
+    slots_of_best(slots, descent->chosen, &descent->plan);
+    int centre = random_below(random, slots->m), reach = 1 + random_below(random, 1 + slots->m / 3);
+    double share = random_unit(random);
+    bool expanders = random_below(random, 2);
+    for (int i = 0; i < slots->n; i++) {
+        if ((slots->items[descent->chosen[i]].selectivity > 1) != expanders &&
+            random_below(random, 8) > 0)
+            continue;
+        if (random_unit(random) > share)
+            continue;
+        double least = INFINITY;
+        for (int u = int_max(centre - reach + 1, 0); u <= centre; u++) {
+            int s = slots->index[i * slots->m + u];
+            if (s != NO_SLOT && slots->items[s].cost < least) {
+                least = slots->items[s].cost;
+                descent->chosen[i] = s;
+            }
+        }
+    }
+    if (search_spend(slots->search, 2 * (uint64_t)slots->count))
+        descend(descent);
+}
+
+void descent_appraise(struct descent *descent, double *price, double *scale)
+{
+    const struct slots *slots = descent->slots;
+    slots_of_best(slots, descent->chosen, &descent->plan);
+    mark_taken(descent);
+    profile(descent);
+    double latency = search_value(slots->search), most = MOST_PRICE * latency;
+    for (int i = 0; i < slots->n; i++) {
+        int here = descent->chosen[i];
+        struct offer offer = best_other_slot(descent, i);
+        double size = descent->volume[here] * slots->items[here].cost +
+                      fabs(1 - slots->items[here].selectivity) * descent->rest[here + 1];
+        double margin =
+            smaller(larger(offer.elsewhere - offer.here, 0) / 2, size + fabs(offer.here));
+        if (price)
+            price[i] = smaller(larger(offer.here + margin, -most), most);
+        if (scale)
+            scale[i] = smaller(size, latency);
+    }
+    search_spend(slots->search, 8 * (uint64_t)slots->count);
+}

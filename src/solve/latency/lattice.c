@@ -1,0 +1,328 @@
+/* Rows are kept in blocks. Only the first row of each block is stored for good; the others are
+ * worked out again when they are wanted, so memory grows with the square root of the cells. */
+#include "solve/latency/lattice.h"
+
+#include <string.h>
+
+enum {
+    CACHED_CELLS = 40000, /* A block of this many fits a core's own cache. */
+    WORK_PER_ROW = 30,
+    WORK_BETWEEN_POLLS = 50000,
+    EXACT_VOLUME_EVERY = 16
+};
+
+/* Costs are capped so that no sum of them comes near UNREACHABLE; a lower cost keeps a bound. */
+#define MOST_CELL_COST 1e240
+
+static void set_extents(struct lattice *lattice)
+{
+    const struct node *node = lattice->node;
+    lattice->cells = 0;
+    lattice->widest = 0;
+    for (int t = 0; t <= node->count; t++) {
+        const struct step *step = &node->steps[t];
+        int from = step->low, to = step->high;
+        if (t > 0 && step[-1].high > node->floor) {
+            from = int_min(from, step[-1].low + int_min(step[-1].shift, 0));
+            to = int_max(to, step[-1].high + int_max(step[-1].shift, 0));
+        }
+        struct row *row = &lattice->rows[t];
+        row->from = from;
+        row->width = to - from + GROUP;
+        lattice->cells += (size_t)row->width;
+        lattice->widest = int_max(lattice->widest, row->width);
+    }
+}
+
+static bool set_storage(struct lattice *lattice)
+{
+    const struct node *node = lattice->node;
+    size_t block = (size_t)larger(sqrt((double)lattice->cells * lattice->widest), CACHED_CELLS);
+    size_t starts = 0, filled = 0, choices = 0;
+    lattice->one_block = lattice->cells <= block;
+    block = lattice->one_block ? lattice->cells : block;
+    for (int t = 0; t <= node->count; t++) {
+        struct row *row = &lattice->rows[t];
+        size_t width = (size_t)row->width;
+        row->starts_block = t == 0 || t == node->count || filled + width > block;
+        if (row->starts_block) {
+            row->lines_at = 2 * (block + starts);
+            starts += width;
+            filled = 0;
+        } else {
+            row->lines_at = 2 * filled;
+            filled += width;
+        }
+        row->choices_at = choices;
+        choices += (size_t)(node->steps[t].high - node->steps[t].low) / GROUP + 1;
+    }
+    lattice->spare_at = 2 * (block + starts);
+    struct search *search = lattice->slots->search;
+    lattice->lines =
+        buffer_reserve(search, &lattice->line_memory,
+                       lattice->spare_at + 4 * (size_t)lattice->widest, sizeof(double));
+    lattice->choices = buffer_reserve(search, &lattice->choice_memory, choices, 1);
+    return lattice->lines && lattice->choices;
+}
+
+static bool set_volumes(struct lattice *lattice)
+{
+    const struct node *node = lattice->node;
+    int lowest = 0, highest = 0;
+    for (int t = 0; t < node->count; t++) {
+        lowest = int_min(lowest, node->steps[t].low);
+        highest = int_max(highest, node->steps[t].high);
+    }
+    int count = highest - lowest + GROUP;
+    struct search *search = lattice->slots->search;
+    double *volumes =
+        buffer_reserve(search, &lattice->volume_memory, (size_t)count, sizeof(double));
+    if (!volumes)
+        return false;
+    double ratio = exp(node->spacing), start = log(search->model->input_size);
+    for (int k = 0; k < count; k++) {
+        volumes[k] = k % EXACT_VOLUME_EVERY ? volumes[k - 1] * ratio
+                                            : exp(start + (lowest + k) * node->spacing);
+    }
+    lattice->volumes = volumes;
+    lattice->lowest = lowest;
+    return true;
+}
+
+static struct transfer transfer_of(const struct lattice *lattice, int t)
+{
+    const struct step *step = &lattice->node->steps[t];
+    struct drift_range now = lattice->rows[t].drift, next = lattice->rows[t + 1].drift;
+    double per_range = 1 / (next.most - next.least);
+    double most_volume = lattice->volumes[step->high - lattice->lowest] * now.most;
+    double cost =
+        step->cost * most_volume > MOST_CELL_COST ? MOST_CELL_COST / most_volume : step->cost;
+    return (struct transfer){.take_least = (now.least * step->drift - next.least) * per_range,
+                             .take_most = (now.most * step->drift - next.most) * per_range,
+                             .skip_least = (now.least - next.least) * per_range,
+                             .skip_most = (now.most - next.most) * per_range,
+                             .cost_least = cost * now.least,
+                             .cost_most = cost * now.most,
+                             .may_skip = step->service != NO_SERVICE,
+                             .skip_moves = step->opens || step->closes};
+}
+
+static void set_transfers(struct lattice *lattice)
+{
+    const struct node *node = lattice->node;
+    /* A range is never narrower than one step's drift, or a line through its ends would magnify
+     * rounding errors. */
+    double margin = exp(node->spacing / 4);
+    lattice->rows[0].drift = (struct drift_range){1 / margin, margin};
+    for (int t = 0; t < node->count; t++) {
+        lattice->rows[t + 1].drift = drift_after(lattice->rows[t].drift, &node->steps[t]);
+        lattice->rows[t].transfer = transfer_of(lattice, t);
+    }
+}
+
+bool lattice_prepare(struct lattice *lattice, const struct node *node)
+{
+    struct search *search = lattice->slots->search;
+    lattice->node = node;
+    lattice->rows =
+        buffer_reserve(search, &lattice->row_memory, (size_t)node->count + 1, sizeof(struct row));
+    if (!lattice->rows)
+        return false;
+    set_extents(lattice);
+    if (!set_storage(lattice) || !set_volumes(lattice))
+        return false;
+    set_transfers(lattice);
+    search_spend(search, 20 * (uint64_t)node->count);
+    return true;
+}
+
+void lattice_release(struct lattice *lattice)
+{
+    struct search *search = lattice->slots->search;
+    buffer_release(search, &lattice->row_memory);
+    buffer_release(search, &lattice->line_memory);
+    buffer_release(search, &lattice->volume_memory);
+    buffer_release(search, &lattice->choice_memory);
+}
+
+static struct lines offset(struct lines lines, int cells)
+{
+    return (struct lines){lines.least + cells, lines.most + cells};
+}
+
+static void fill(struct lines lines, int first, int end, double value)
+{
+    for (int k = first; k < end; k++)
+        lines.least[k] = lines.most[k] = value;
+}
+
+/* A row's first cell: in its block if it is to be kept, else in one of two spare rows. */
+static struct lines row_lines(const struct lattice *lattice, int t, bool keep)
+{
+    const struct row *row = &lattice->rows[t];
+    if (keep || row->starts_block)
+        return lattice_lines(lattice, t, row->from);
+    double *least = lattice->lines + lattice->spare_at + t % 2 * 2 * lattice->widest;
+    return (struct lines){least, least + row->width};
+}
+
+static struct cell_run run_between(const struct lattice *lattice, int t, int low, int high,
+                                   struct lines own, struct lines next)
+{
+    const struct row *row = &lattice->rows[t];
+    return (struct cell_run){.transfer = &row->transfer,
+                             .volume = lattice->volumes + (low - lattice->lowest),
+                             .taken =
+                                 offset(next, low + lattice->node->steps[t].shift - row[1].from),
+                             .skipped = offset(next, low - row[1].from),
+                             .own = offset(own, low - row->from),
+                             .count = high - low + 1};
+}
+
+struct cell_run lattice_run(const struct lattice *lattice, int t, int low, int high)
+{
+    return run_between(lattice, t, low, high, row_lines(lattice, t, true),
+                       row_lines(lattice, t + 1, true));
+}
+
+/* Surrounds the band with cells that lead nowhere. Cells at and below the floor are dry. */
+static void fence(const struct lattice *lattice, int t, struct lines own, double dry)
+{
+    const struct row *row = &lattice->rows[t];
+    const struct step *step = &lattice->node->steps[t];
+    if (step->low == lattice->node->floor)
+        fill(own, 0, step->low - row->from + 1, dry);
+    else
+        fill(own, 0, step->low - row->from, UNREACHABLE);
+    fill(own, step->high - row->from + 1, row->width, UNREACHABLE);
+}
+
+static void solve_row(struct lattice *lattice, int t, bool keep)
+{
+    const struct node *node = lattice->node;
+    const struct step *step = &node->steps[t];
+    const struct row *row = &lattice->rows[t];
+    struct lines own = row_lines(lattice, t, keep), next = row_lines(lattice, t + 1, keep);
+    int low = int_max(step->low, node->floor + 1);
+    if (low <= step->high) {
+        struct cell_run run = run_between(lattice, t, low, step->high, own, next);
+        lattice->kernel->relax(&run, lattice->choices + row->choices_at);
+    }
+    double dry = UNREACHABLE;
+    if (step->low == node->floor && step[1].low == node->floor)
+        dry = next.least[node->floor - row[1].from] - larger(row->transfer.price, 0);
+    fence(lattice, t, own, dry);
+}
+
+static void solve_last_row(struct lattice *lattice)
+{
+    const struct node *node = lattice->node;
+    const struct row *row = &lattice->rows[node->count];
+    struct lines own = row_lines(lattice, node->count, true);
+    fill(own, 0, row->width, UNREACHABLE);
+    if (node->end <= node->steps[node->count].high)
+        fill(own, node->end - row->from, node->end - row->from + 1, 0);
+    fence(lattice, node->count, own, 0);
+}
+
+static bool solve_rows(struct lattice *lattice, int first, int end, bool keep)
+{
+    uint64_t unpaid = 0;
+    for (int t = end - 1; t >= first; t--) {
+        solve_row(lattice, t, keep);
+        unpaid += WORK_PER_ROW + (uint64_t)lattice->rows[t].width * 3 / 4;
+        if (unpaid > WORK_BETWEEN_POLLS || t == first) {
+            if (!search_spend(lattice->slots->search, unpaid))
+                return false;
+            unpaid = 0;
+        }
+    }
+    return true;
+}
+
+/* Along a plan that could matter, no figure exceeds the best latency plus a few times the prices
+ * on offer. Each step rounds a handful of times, and volumes are exponentials of up to 700. */
+static double rounding_allowance(const struct lattice *lattice, double prices_on_offer)
+{
+    double magnitude = search_value(lattice->slots->search) + 3 * prices_on_offer;
+    double roundings = 8.0 * lattice->node->count * exp(2 * lattice->node->spacing);
+    return DBL_EPSILON * magnitude * (roundings + 4.0 * lattice->slots->n + 2000);
+}
+
+bool lattice_solve(struct lattice *lattice, const double *price)
+{
+    const struct node *node = lattice->node;
+    double on_offer = 0;
+    lattice->prices = 0;
+    for (int t = 0; t < node->count; t++) {
+        const struct step *step = &node->steps[t];
+        double paid = step->service == NO_SERVICE ? 0 : price[step->service];
+        lattice->rows[t].transfer.price = paid;
+        on_offer += fabs(paid);
+        lattice->prices += step->opens ? paid : 0;
+    }
+    solve_last_row(lattice);
+    if (!solve_rows(lattice, 0, node->count, lattice->one_block))
+        return false;
+    struct lines start = lattice_lines(lattice, 0, 0);
+    struct drift_range drift = lattice->rows[0].drift;
+    double along = (1 - drift.least) / (drift.most - drift.least);
+    lattice->allowance = rounding_allowance(lattice, on_offer);
+    lattice->bound = *start.least + along * (*start.most - *start.least) + lattice->prices +
+                     lattice->slots->delay - lattice->allowance;
+    return true;
+}
+
+bool lattice_open(struct lattice *lattice, int t)
+{
+    if (lattice->one_block || !lattice->rows[t].starts_block)
+        return true;
+    int end = t + 1;
+    while (!lattice->rows[end].starts_block)
+        end++;
+    return solve_rows(lattice, t + 1, end, true);
+}
+
+/* Where the two ends of a line disagree, the path follows the nearer one. */
+static bool path_takes(const struct lattice *lattice, int t, int position, double drift)
+{
+    const struct node *node = lattice->node;
+    const struct row *row = &lattice->rows[t];
+    if (!row->transfer.may_skip)
+        return true;
+    if (position == node->floor)
+        return row->transfer.price > 0;
+    int cell = position - int_max(node->steps[t].low, node->floor + 1);
+    int end = 2 * drift > row->drift.least + row->drift.most ? GROUP : 0;
+    return lattice->choices[row->choices_at + (size_t)cell / GROUP] >> (cell % GROUP + end) & 1;
+}
+
+void lattice_trace(const struct lattice *lattice, struct path *path)
+{
+    const struct node *node = lattice->node;
+    memset(path->takes, 0, (size_t)lattice->slots->n * sizeof *path->takes);
+    double drift = 1, time = 0, paid = 0;
+    int position = 0, probe = 0, probed = probe_step(node, 0);
+    for (int t = 0; t < node->count; t++) {
+        const struct step *step = &node->steps[t];
+        for (; probe < PROBES && probed == t; probed = probe_step(node, ++probe)) {
+            path->position[probe] = position;
+            path->rest[probe] = time;
+        }
+        if (!path_takes(lattice, t, position, drift))
+            continue;
+        if (position > node->floor)
+            time += step->cost * drift * lattice->volumes[position - lattice->lowest];
+        position = position_after(node, position, step);
+        drift *= step->drift;
+        if (step->service != NO_SERVICE) {
+            paid += lattice->rows[t].transfer.price;
+            if (path->takes[step->service]++ == 0)
+                path->slot[step->service] = step->slot;
+        }
+    }
+    for (probe = 0; probe < PROBES; probe++)
+        path->rest[probe] = time - path->rest[probe];
+    path->value = time - paid + lattice->prices + lattice->slots->delay;
+    search_spend(lattice->slots->search, 6 * (uint64_t)node->count);
+}

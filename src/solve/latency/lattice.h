@@ -1,0 +1,87 @@
+/* A node's Lagrangian relaxation: a shortest path through its bands that may take a service any
+ * number of times, is paid its price each time, and must end where every real plan ends.
+ *
+ * Row t has a line for each position before step t. At any drift that a plan of the node can have
+ * there, the line is at most the plan's remaining time less the prices of its remaining services.
+ */
+#ifndef PLACER_SOLVE_LATENCY_LATTICE_H
+#define PLACER_SOLVE_LATENCY_LATTICE_H
+
+#include "solve/latency/kernel.h"
+#include "solve/latency/node.h"
+
+struct row {
+    struct transfer transfer;
+    struct drift_range drift;
+    int from, width;   /* The positions stored: its band, and all that the row before reads. */
+    bool starts_block; /* It is always stored. */
+    size_t lines_at, choices_at;
+};
+
+/* Starts zeroed but for `slots` and `kernel`. */
+struct lattice {
+    const struct slots *slots;
+    const struct kernel *kernel;
+    const struct node *node;
+    size_t cells;
+    int widest;
+
+    /* Of the last lattice_solve(). */
+    double bound;     /* No plan of the node is below it. */
+    double allowance; /* What was taken off it for rounding. */
+    double prices;    /* The sum over the free services. */
+
+    struct row *rows;
+    double *lines, *volumes;
+    uint8_t *choices;
+    int lowest; /* The position of volumes[0]. */
+    bool one_block;
+    size_t spare_at;
+    struct buffer row_memory, line_memory, volume_memory, choice_memory;
+};
+
+/* Lays out the rows for a tidy node, which it borrows. False if out of memory. */
+bool lattice_prepare(struct lattice *lattice, const struct node *node);
+void lattice_release(struct lattice *lattice);
+
+/* Works out the bound for these prices. False if the search stopped it. */
+bool lattice_solve(struct lattice *lattice, const double *price);
+
+/* Makes rows t and t + 1 of the last solve readable. Call it for each t in turn, from 0. False if
+ * the search stopped it. */
+bool lattice_open(struct lattice *lattice, int t);
+
+static inline struct lines lattice_lines(const struct lattice *lattice, int t, int position)
+{
+    const struct row *row = &lattice->rows[t];
+    double *least = lattice->lines + row->lines_at + (position - row->from);
+    return (struct lines){least, least + row->width};
+}
+
+/* The cells of an open row from `low` to `high`, which must lie above the floor. */
+struct cell_run lattice_run(const struct lattice *lattice, int t, int low, int high);
+
+enum { PROBES = 48 };
+
+/* A shortest path. */
+struct path {
+    int *takes;           /* For each service, how often it is taken. */
+    int *slot;            /* For each service that is taken, one of the places. */
+    double value;         /* With true volumes in place of the lattice's lines. */
+    int position[PROBES]; /* Before each probe's step. */
+    double rest[PROBES];  /* The time spent from there on. */
+};
+
+static inline int probe_step(const struct node *node, int probe)
+{
+    return (int)((int64_t)node->count * (probe + 1) / (PROBES + 1));
+}
+
+void lattice_trace(const struct lattice *lattice, struct path *path);
+
+/* Narrows the bands, and gives verdicts on steps, so as to leave out only plans that the last
+ * solve shows to be no better than `cutoff`. Lowers *left_out to a bound on those plans. Call
+ * node_tidy() afterwards. False if it was cut short. */
+bool lattice_narrow(struct lattice *lattice, struct node *node, double cutoff, double *left_out);
+
+#endif

@@ -1,0 +1,131 @@
+/* Leaves out the cells and steps that only bad plans use.
+ *
+ * A choice's regret is the least by which its line lies above the line of its cell. A plan's
+ * latency is at least the lattice's bound plus the regrets of its choices, so a forward pass that
+ * finds the least regret on the way to each cell bounds every plan through that cell. */
+#include "solve/latency/lattice.h"
+
+struct front {
+    double slack;    /* A regret this large reaches the cutoff. */
+    double left_out; /* The least regret of anything left out. */
+    double *regret;  /* For each position in the current step's band, from `base`. */
+    int base;
+    double *if_taken, *if_skipped;
+};
+
+static bool leaves_out(struct front *front, double regret)
+{
+    if (!(regret >= front->slack))
+        return false;
+    front->left_out = smaller(front->left_out, regret);
+    return true;
+}
+
+static double least_of(const double *values, int count)
+{
+    double least[GROUP] = {UNREACHABLE, UNREACHABLE, UNREACHABLE, UNREACHABLE};
+    int k = 0;
+    for (; k + GROUP <= count; k += GROUP) {
+        for (int lane = 0; lane < GROUP; lane++)
+            least[lane] = smaller(values[k + lane], least[lane]);
+    }
+    for (; k < count; k++)
+        least[0] = smaller(values[k], least[0]);
+    return smaller(smaller(least[0], least[1]), smaller(least[2], least[3]));
+}
+
+/* Fills if_taken and if_skipped for the step's band. */
+static void weigh_choices(const struct lattice *lattice, int t, struct front *front)
+{
+    const struct step *step = &lattice->node->steps[t];
+    const double *regret = front->regret + (step->low - front->base);
+    int dry = step->low == lattice->node->floor;
+    if (dry) {
+        const struct transfer *transfer = &lattice->rows[t].transfer;
+        front->if_taken[0] = regret[0] + larger(-transfer->price, 0);
+        front->if_skipped[0] =
+            transfer->may_skip ? regret[0] + larger(transfer->price, 0) : UNREACHABLE;
+    }
+    if (step->low + dry <= step->high) {
+        struct cell_run run = lattice_run(lattice, t, step->low + dry, step->high);
+        lattice->kernel->regret(&run, regret + dry, front->if_taken + dry, front->if_skipped + dry);
+    }
+}
+
+/* Lowers the regrets in the band of `next` by those of the cells `low` to `high`, once shifted. */
+static void arrive(struct front *front, const struct step *next, const double *restrict from,
+                   int low, int high, int shift)
+{
+    int first = int_max(low + shift, next->low), last = int_min(high + shift, next->high);
+    double *restrict to = front->regret;
+    for (int j = first; j <= last; j++)
+        to[j - next->low] = smaller(from[j - shift - low], to[j - next->low]);
+}
+
+static void advance(const struct node *node, const struct step *step, struct front *front)
+{
+    const struct step *next = step + 1;
+    front->base = next->low;
+    for (int k = 0; k < next->high - next->low + GROUP; k++)
+        front->regret[k] = UNREACHABLE;
+    int dry = step->low == node->floor;
+    arrive(front, next, front->if_skipped, step->low, step->high, 0);
+    arrive(front, next, front->if_taken + dry, step->low + dry, step->high, step->shift);
+    if (next->low == node->floor) {
+        int last = int_min(int_max(node->floor - step->shift, node->floor), step->high);
+        double drying = least_of(front->if_taken, last - step->low + 1);
+        front->regret[0] = smaller(front->regret[0], drying);
+    }
+}
+
+static void trim_band(struct step *step, struct front *front)
+{
+    while (step->low <= step->high && leaves_out(front, front->regret[step->low - front->base]))
+        step->low++;
+    while (step->low <= step->high && leaves_out(front, front->regret[step->high - front->base]))
+        step->high--;
+}
+
+static void judge_step(struct step *step, struct front *front)
+{
+    int count = step->high - step->low + 1;
+    if (step->service == NO_SERVICE)
+        return;
+    if (leaves_out(front, least_of(front->if_taken, count)))
+        step->verdict = MUST_SKIP;
+    else if (leaves_out(front, least_of(front->if_skipped, count)))
+        step->verdict = MUST_TAKE;
+}
+
+bool lattice_narrow(struct lattice *lattice, struct node *node, double cutoff, double *left_out)
+{
+    struct search *search = lattice->slots->search;
+    size_t widest = (size_t)lattice->widest;
+    double *memory = search_alloc(search, 3 * widest, sizeof *memory);
+    if (!memory)
+        return false;
+    /* The second allowance covers the rounding of the regrets. */
+    double bound = lattice->bound - lattice->allowance;
+    struct front front = {.slack = cutoff - bound,
+                          .left_out = INFINITY,
+                          .regret = memory,
+                          .if_taken = memory + widest,
+                          .if_skipped = memory + 2 * widest};
+    bool going = true;
+    for (int t = 0; going && t < node->count; t++) {
+        struct step *step = &node->steps[t];
+        going = lattice_open(lattice, t);
+        if (!going)
+            break;
+        trim_band(step, &front);
+        if (step->low > step->high)
+            break;
+        weigh_choices(lattice, t, &front);
+        judge_step(step, &front);
+        advance(node, step, &front);
+        going = search_spend(search, 60 + 2 * (uint64_t)(step->high - step->low));
+    }
+    *left_out = smaller(*left_out, larger(bound + front.left_out, cutoff));
+    search_free(search, memory);
+    return going;
+}

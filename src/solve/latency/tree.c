@@ -1,0 +1,109 @@
+#include "solve/latency/tree.h"
+
+#include "solve/latency/worker.h"
+
+/* What is done to a volume is negligible once it is this fraction of the latency. */
+#define NEGLIGIBLE 1e-7
+#define MOST_FIRST_CELLS 3e7
+#define MOST_CELLS 4e8
+#define LEAST_SPACING 1e-6
+
+enum {
+    MOST_SLOTS = 1 << 18,
+    /* Up to this many services, the exact search can manage without a lattice. */
+    FEW_SERVICES = 24
+};
+
+struct tree {
+    struct node_pool pool;
+    double least_volume;
+    struct node_worker *first;
+};
+
+/* Judged by the most time per row that the best plan, which `descent` holds, has left anywhere. */
+static double negligible_volume(const struct slots *slots, const struct descent *descent)
+{
+    double per_row = DBL_MIN;
+    for (int s = 0; s < slots->count; s++) {
+        if (descent->volume[s] > 0)
+            per_row = larger(per_row, descent->rest[s] / descent->volume[s]);
+    }
+    return NEGLIGIBLE * search_value(slots->search) / per_row;
+}
+
+/* The span of the logarithms of the volumes that matter. */
+static double lattice_height(const struct model *model, double least_volume)
+{
+    double rise = 0, fall = 0;
+    for (int i = 0; i < model->n; i++) {
+        double change = log(model->services[i].selectivity);
+        rise += larger(change, 0);
+        fall -= smaller(change, 0);
+    }
+    return rise + smaller(fall, larger(log(model->input_size) - log(least_volume), 0));
+}
+
+/* Starts coarse: most cells are ruled out before a finer lattice has to pay for them. */
+static bool round_root(const struct slots *slots, struct node *root, double least_volume)
+{
+    double height = lattice_height(slots->search->model, least_volume);
+    double positions = smaller(2 * slots->n, MOST_FIRST_CELLS / slots->count);
+    while (positions * slots->count < MOST_CELLS && search_spend(slots->search, 0)) {
+        if (node_round(slots, root, larger(height / positions, LEAST_SPACING), least_volume))
+            return true;
+        positions *= 4;
+    }
+    return false;
+}
+
+static void take_seat(void *context, int seat)
+{
+    struct tree *tree = context;
+    struct node_worker *worker =
+        seat == 0 ? tree->first : node_worker_new(&tree->pool, seat, tree->least_volume);
+    while (worker && node_worker_run(worker))
+        continue;
+    if (seat > 0)
+        node_worker_free(worker);
+}
+
+static void grow(const struct slots *slots, struct node *root, double least_volume)
+{
+    struct tree tree = {.least_volume = least_volume};
+    node_pool_init(&tree.pool, slots, int_min(slots->search->threads, MOST_SEATS));
+    node_pool_add(&tree.pool, root);
+    tree.first = node_worker_new(&tree.pool, 0, least_volume);
+    /* Most searches end at the root, and need not pay for starting threads. */
+    if (tree.first && node_worker_run(tree.first) && tree.pool.waiting > 0)
+        search_in_parallel(slots->search, tree.pool.seats, take_seat, &tree);
+    node_worker_free(tree.first);
+    node_pool_release(&tree.pool);
+}
+
+bool search_tree(const struct slots *slots, struct descent *descent)
+{
+    if (slots->count > MOST_SLOTS)
+        return false;
+    struct node *root = node_new(slots);
+    int *tally = search_alloc(slots->search, 2 * (size_t)slots->n, sizeof *tally);
+    bool ready = root && tally && node_tidy(slots, root, tally);
+    search_free(slots->search, tally);
+    if (!ready) {
+        node_free(slots, root);
+        return true;
+    }
+    root->bound = search_bound(slots->search);
+    descent_appraise(descent, root->price, NULL);
+    double least_volume = negligible_volume(slots, descent);
+    if (!round_root(slots, root, least_volume)) {
+        if (slots->n > FEW_SERVICES) {
+            node_free(slots, root);
+            return false;
+        }
+        root->finest = true;
+        for (int i = 0; i < slots->n; i++)
+            root->price[i] = 0;
+    }
+    grow(slots, root, least_volume);
+    return true;
+}
