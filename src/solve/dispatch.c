@@ -131,6 +131,6 @@ void solve_model(struct search *search)
         run_without_own_limit(search, method);
     else
         run_method(search, method);
-    if (!search_is_settled(search) && (method_is_polynomial(method) || !search_has_plan(search)))
+    if (!search_is_settled(search) && !search_has_plan(search))
         offer_first_plan(search);
 }

@@ -13,6 +13,9 @@
  */
 enum { EFFORT = 256 };
 
+/* With more services than this, a valid plan at once is worth more than the best of three. */
+enum { MANY_SERVICES = 5000 };
+
 struct greedy {
     const struct model *model;
     int *sequence;  /* The services in the order they are taken. */
@@ -77,6 +80,11 @@ static void prefer_fastest(struct greedy *greedy)
             fastest = u;
     }
     prefer(greedy, fastest);
+}
+
+static void prefer_first(struct greedy *greedy)
+{
+    prefer(greedy, 0);
 }
 
 static double power_of(const struct processor *processor)
@@ -205,12 +213,14 @@ void offer_first_plan(struct search *search)
         greedy.hosted = greedy.host + n;
     }
     if (ready && choose_sequence(&greedy)) {
-        prefer_balance(&greedy);
-        offer_assignment(search, &greedy, &plan);
-        prefer_fastest(&greedy);
-        offer_assignment(search, &greedy, &plan);
-        prefer(&greedy, 0);
-        offer_assignment(search, &greedy, &plan);
+        bool by_period = model->objective == PLACER_PERIOD;
+        void (*const preferences[])(struct greedy *) = {by_period ? prefer_balance : prefer_fastest,
+                                                        by_period ? prefer_fastest : prefer_balance,
+                                                        prefer_first};
+        for (int k = 0; k < 3 && !(k > 0 && n > MANY_SERVICES && search_has_plan(search)); k++) {
+            preferences[k](&greedy);
+            offer_assignment(search, &greedy, &plan);
+        }
     } else {
         search->budget->memory_was_refused = true;
     }

@@ -73,6 +73,7 @@ struct frontier {
     struct search *search;
     struct point *points; /* By rising period and falling latency. */
     int count, most;
+    int most_shares;
     /* The whole solve's limits, while the budget holds a share of them. */
     double stop_at_ms;
     uint64_t work_limit;
@@ -116,16 +117,22 @@ static bool improve(struct frontier *frontier, struct point *point, placer_objec
     struct search *search = frontier->search;
     struct model model = variant_of(search->model, objective, limit);
     int shares = 2 * (frontier->most - frontier->count);
-    if (shares > MOST_SHARES)
-        shares = MOST_SHARES;
+    if (shares > frontier->most_shares)
+        shares = frontier->most_shares;
+    bool is_polynomial = method_is_polynomial(classify(&model));
     struct search child;
-    if (!share_budget(frontier, method_is_polynomial(classify(&model)) ? 1 : shares) ||
+    if (!share_budget(frontier, is_polynomial ? 1 : shares) ||
         !search_init_child(&child, search, &model, UINT64_MAX))
         return false;
     double began_ms = search->budget->clock_ms();
     uint64_t began_work = search_work(search);
     bool started = search_offer(&child, &point->plan);
     if (started) {
+        /* What bounds the main search bounds it under any further limit. */
+        if (objective == search->model->objective)
+            search_raise_bound(&child, search_bound(search));
+        if (!is_polynomial)
+            fixed_best_cuts(&child, point->plan.order);
         solve_model(&child);
         plan_copy(&point->plan, &child.best, model.m);
         point->price = child.price;
@@ -182,7 +189,6 @@ static bool point_init(struct frontier *frontier, struct point *point, const str
     int *room = search_alloc(search, (size_t)model->m + 1 + (size_t)model->n, sizeof *room);
     if (!room)
         return false;
-    /* The main search's bound holds under any further limit. */
     *point =
         (struct point){.plan = {room + model->m + 1, room}, .price = plan_price(model, from, NULL)};
     note_search(point, search);
@@ -255,6 +261,19 @@ static bool explore_stretch(struct frontier *frontier, struct point *point)
     return tried;
 }
 
+/* A search that was cut short may have missed a point: look again, with larger shares. */
+static bool reopen_stretches(struct frontier *frontier)
+{
+    if (frontier->cut_short == PLACER_STOP_NONE || frontier->most_shares == 1)
+        return false;
+    frontier->most_shares /= 4;
+    for (int k = 0; k < frontier->count; k++) {
+        frontier->points[k].explored = 0;
+        frontier->points[k].next_try = TRY_MIDDLE;
+    }
+    return true;
+}
+
 static void trace(struct frontier *frontier)
 {
     struct search *search = frontier->search;
@@ -267,7 +286,7 @@ static void trace(struct frontier *frontier)
                                                       other_than(objective), INFINITY);
     while (going && frontier->count < frontier->most) {
         struct point *point = widest_stretch(frontier);
-        going = point && explore_stretch(frontier, point);
+        going = point ? explore_stretch(frontier, point) : reopen_stretches(frontier);
     }
 }
 
@@ -297,6 +316,7 @@ placer_error solve_with_frontier(struct search *search, int most, placer_result 
     struct budget *budget = search->budget;
     struct frontier frontier = {.search = search,
                                 .most = most,
+                                .most_shares = MOST_SHARES,
                                 .stop_at_ms = budget->stop_at_ms,
                                 .work_limit = budget->work_limit};
     if (!method_is_polynomial(classify(search->model)))
