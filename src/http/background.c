@@ -1,5 +1,7 @@
 #include "http/background.h"
 
+#include <malloc.h>
+
 /* Parsing takes many times a body's size in memory, so huge bodies take turns. That also leaves
  * threads free for the middling ones. */
 enum { INLINE_BYTES = 16 * 1024, HUGE_BYTES = 1024 * 1024 };
@@ -8,6 +10,11 @@ static void on_thread(uv_work_t *work)
 {
     struct background_task *task = work->data;
     task->run(task->request);
+#ifdef __GLIBC__
+    /* Each thread's heap would otherwise stay as large as the largest tree it has parsed. */
+    if (task->huge)
+        malloc_trim(0);
+#endif
 }
 
 static void on_loop(uv_work_t *work, int status)
@@ -17,7 +24,11 @@ static void on_loop(uv_work_t *work, int status)
     struct http_server *server = task->request->server;
     if (task->huge) {
         TAILQ_REMOVE(&server->huge_tasks, task, link);
-        struct background_task *next = TAILQ_FIRST(&server->huge_tasks);
+        struct background_task *next;
+        while ((next = TAILQ_FIRST(&server->huge_tasks)) && next->request->gone) {
+            TAILQ_REMOVE(&server->huge_tasks, next, link);
+            request_abandon(next->request);
+        }
         if (next)
             uv_queue_work(server->loop, &next->work, on_thread, on_loop);
     }

@@ -16,7 +16,8 @@ struct background_task {
 };
 
 /* Calls `run` on some thread, where it may read the request and write only its state; then `done`
- * on the loop, perhaps before this returns. */
+ * on the loop, perhaps before this returns. If the client leaves before `run` has its turn, the
+ * request may be abandoned instead. */
 void background_start(struct background_task *task, struct request *request, size_t bytes,
                       request_fn *run, request_fn *done);
 

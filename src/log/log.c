@@ -96,8 +96,9 @@ void log_write(enum log_level level, const char *event, const struct log_field *
 
     char line[LINE_BYTES];
     char *out = line + strftime(line, sizeof line, "{\"time\":\"%Y-%m-%dT%H:%M:%S", &utc);
-    out += snprintf(out, SLACK_BYTES, ".%03ldZ\",\"level\":\"%s\",\"event\":",
-                    now.tv_nsec / 1000000, log_level_names[level]);
+    out +=
+        snprintf(out, SLACK_BYTES, ".%03ldZ\",\"level\":\"%s\",\"event\":", now.tv_nsec / 1000000,
+                 log_level_names[level]);
     out = put_string(out, event, KEY_BYTES);
     const char *last_start = line + LINE_BYTES - KEY_BYTES - TEXT_BYTES - SLACK_BYTES;
     for (size_t i = 0; i < count && out < last_start; i++) {

@@ -2,3 +2,4 @@ executable('bench_general', 'bench_general.c', dependencies: core_dep)
 benchmark('polynomial', executable('bench_polynomial', 'polynomial.c', dependencies: instances_dep),
   timeout: 300)
 bench_solve = executable('bench_solve', 'solve.c', dependencies: codec_dep)
+executable('bare_server', 'bare_server.c', dependencies: [microhttpd_dep, jansson_dep])
