@@ -15,3 +15,9 @@ cli_sources = files(
   'view_svg.c',
 )
 cli_deps = [codec_dep, dependency('libcurl', version: '>= 7.66')]
+
+install_data('completion/placer.bash', rename: 'placer',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+install_data('completion/_placer', install_dir: get_option('datadir') / 'zsh' / 'site-functions')
+install_data('completion/placer.fish',
+  install_dir: get_option('datadir') / 'fish' / 'vendor_completions.d')

@@ -51,8 +51,9 @@ int codec_error_status(const struct codec_error *error); /* For HTTP. */
 
 /* ---- Decoding ---- */
 
-/* Bytes, tokens and depth are checked before anything is parsed. A token is a JSON value, a
- * member's name or a table's cell, and costs about 120 bytes at most while the body is decoded. */
+/* Bytes, tokens and depth are checked before anything is parsed. A token is a JSON value (two
+ * for an array or object), a member's name or a table's cell. Each costs about 120 bytes at most.
+ */
 struct codec_limits {
     size_t max_body_bytes;
     size_t max_json_tokens;

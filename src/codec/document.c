@@ -79,7 +79,7 @@ static const char *count(struct census *census, const char *at, const char *end)
 static bool is_within_limits(const char *text, size_t length, const struct codec_limits *limits,
                              struct codec_error *error)
 {
-    struct census census = {0};
+    struct census census = {.tokens = 1};
     for (const char *at = text; at < text + length; at++) {
         at = count(&census, at, text + length);
         if (census.depth > limits->max_json_depth)

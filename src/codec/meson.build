@@ -14,6 +14,7 @@ codec_sources = files(
   'table/cells.c',
   'table/columns.c',
   'table/grid.c',
+  'table/heading.c',
   'table/numerals.c',
   'table/rows.c',
   'table/services.c',

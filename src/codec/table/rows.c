@@ -50,8 +50,8 @@ static bool ends_with_totals(const struct table *table)
 {
     size_t last = table->rows[table->service_count - 1];
     const char *name = cell_of(table, last, ROLE_NAME);
-    if (!columns_same_words(name, "total") && !columns_same_words(name, "totals") &&
-        !columns_same_words(name, "grand total") && !columns_same_words(name, "sum"))
+    if (!same_words(name, "total") && !same_words(name, "totals") &&
+        !same_words(name, "grand total") && !same_words(name, "sum"))
         return false;
     for (size_t k = 0; k < table->columns.count; k++) {
         if (!role_is_number(table->columns.list[k].role))

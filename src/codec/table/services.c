@@ -149,7 +149,7 @@ static void index_names(struct table *table, json_t *processors)
     for (size_t i = 0; table->columns.place[ROLE_AFTER] && i < table->service_count; i++)
         learn_name(table, &table->services, cell_of(table, table->rows[i], ROLE_NAME));
     for (size_t u = 0; u < json_array_size(processors); u++)
-        learn_name(table, &table->processors, columns_processor_name(processors, u));
+        learn_name(table, &table->processors, processor_name(processors, u));
 }
 
 /* Each processor runs its services in the order of their rows. */
@@ -170,7 +170,7 @@ static json_t *make_current_plan(struct table *table, json_t *processors)
     }
     json_t *plan = json_array();
     for (size_t u = 0; u < json_array_size(processors); u++) {
-        const char *name = columns_processor_name(processors, u);
+        const char *name = processor_name(processors, u);
         json_t *services = document_member(hosted, name, json_array, table->error);
         document_append(plan, json_pack("{sssO}", "processor", name, "services", services),
                         table->error);

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# bash completion for placer(1)
+
+_placer() {
+    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+    # bash makes three words of --flag=value.
+    if [[ $current == = ]]; then
+        current=
+    elif [[ $previous == = ]]; then
+        previous=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+
+    local reads="--objective --ordering --processors --links --base --current --input-size
+        --overlap --max-period --max-latency --decimal"
+    local solves="--time-limit-ms --gap --work-limit --seed --threads --explain --frontier-points
+        --min-gain"
+    local submits="--wait --priority --deadline-ms --idempotency-key"
+    local connects="--url --token --ca-file --timeout"
+    local flags="--json --help" takes_file=false
+    case ${COMP_WORDS[1]} in
+    solve | frontier) flags+=" --svg $reads $solves" takes_file=true ;;
+    evaluate) flags+=" --svg $reads" takes_file=true ;;
+    validate) flags+=" $reads $solves" takes_file=true ;;
+    submit) flags+=" --svg $reads $solves $submits $connects" takes_file=true ;;
+    status | wait | cancel) flags+=" --svg $connects" ;;
+    list) flags+=" --state --limit $connects" ;;
+    esac
+
+    local words=
+    case $previous in
+    --objective) words="latency period" ;;
+    --ordering) words="free fixed" ;;
+    --decimal) words="point comma" ;;
+    --state) words="queued running succeeded failed cancelled" ;;
+    --svg | --base | --current | --ca-file) takes_file=true ;;
+    --json | --help | --overlap | --explain | --wait) ;;
+    --*) return ;;
+    esac
+    if ((COMP_CWORD == 1)); then
+        words="solve frontier evaluate validate submit status wait cancel list --help --version"
+    elif [[ $current == -* ]]; then
+        words=$flags
+    fi
+
+    if [[ -n $words ]]; then
+        mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+    elif $takes_file; then
+        compopt -o default 2>/dev/null
+    fi
+}
+
+complete -F _placer placer

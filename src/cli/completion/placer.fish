@@ -1,0 +1,60 @@
+# fish completion for placer(1)
+
+complete -c placer -f
+complete -c placer -n __fish_use_subcommand -l version -d "show the version"
+complete -c placer -n __fish_use_subcommand -a solve -d "find the best plan"
+complete -c placer -n __fish_use_subcommand -a frontier -d "find the plans that trade period against latency"
+complete -c placer -n __fish_use_subcommand -a evaluate -d "price the current plan, without solving"
+complete -c placer -n __fish_use_subcommand -a validate -d "check an instance and name its problem"
+complete -c placer -n __fish_use_subcommand -a submit -d "give a daemon a job, and print its id"
+complete -c placer -n __fish_use_subcommand -a status -d "show a job and its best plan so far"
+complete -c placer -n __fish_use_subcommand -a wait -d "wait for a job to end, and show its plan"
+complete -c placer -n __fish_use_subcommand -a cancel -d "stop a job, keeping its best plan"
+complete -c placer -n __fish_use_subcommand -a list -d "list a daemon's jobs, newest first"
+
+set -l any "__fish_seen_subcommand_from solve frontier evaluate validate submit status wait cancel list"
+complete -c placer -n $any -l json -d "print JSON, as the HTTP API does"
+complete -c placer -n $any -l help -d "show this help"
+
+set -l draws "__fish_seen_subcommand_from solve frontier evaluate submit status wait cancel"
+complete -c placer -n $draws -l svg -r -F -d "also draw the plan"
+
+set -l reads "__fish_seen_subcommand_from solve frontier evaluate validate submit"
+complete -c placer -n $reads -F
+complete -c placer -n $reads -l objective -x -a "latency period" -d "latency or period"
+complete -c placer -n $reads -l ordering -x -a "free fixed" -d "free, or fixed"
+complete -c placer -n $reads -l processors -x -d "names and speeds, in chain order"
+complete -c placer -n $reads -l links -x -d "time per unit of data in, between and out"
+complete -c placer -n $reads -l base -r -F -d "JSON with the fields that FILE leaves out"
+complete -c placer -n $reads -l current -r -F -d "a saved result, whose plan is the one in use"
+complete -c placer -n $reads -l input-size -x -d "rows in one data set"
+complete -c placer -n $reads -l overlap -d "processors receive, compute and send at once"
+complete -c placer -n $reads -l max-period -x -d "plans with a longer period are not valid"
+complete -c placer -n $reads -l max-latency -x -d "plans with a longer latency are not valid"
+complete -c placer -n $reads -l decimal -x -a "point comma" -d "point or comma, for a table that could mean either"
+
+set -l solves "__fish_seen_subcommand_from solve frontier validate submit"
+complete -c placer -n $solves -l time-limit-ms -x -d "solving time"
+complete -c placer -n $solves -l gap -x -d "stop at this certified gap"
+complete -c placer -n $solves -l work-limit -x -d "a budget of steps, the same on every machine"
+complete -c placer -n $solves -l seed -x -d "for the searchs random choices"
+complete -c placer -n $solves -l threads -x -d "the most threads to use"
+complete -c placer -n $solves -l explain -d "show where the time goes and what would help"
+complete -c placer -n $solves -l frontier-points -x -d "the most plans on the frontier"
+complete -c placer -n $solves -l min-gain -x -d "keep the current plan unless this fraction is gained"
+
+set -l submits "__fish_seen_subcommand_from submit"
+complete -c placer -n $submits -l wait -d "wait for the job, and show its plan"
+complete -c placer -n $submits -l priority -x -d "higher leaves the queue first"
+complete -c placer -n $submits -l deadline-ms -x -d "end by then, queueing included"
+complete -c placer -n $submits -l idempotency-key -x -d "submitting again with this key gives the same job"
+
+set -l connects "__fish_seen_subcommand_from submit status wait cancel list"
+complete -c placer -n $connects -l url -x -d "the daemon"
+complete -c placer -n $connects -l token -x -d "a bearer token"
+complete -c placer -n $connects -l ca-file -r -F -d "certificates to trust"
+complete -c placer -n $connects -l timeout -x -d "give up after this long"
+
+set -l lists "__fish_seen_subcommand_from list"
+complete -c placer -n $lists -l state -x -a "queued running succeeded failed cancelled" -d "queued, running, succeeded, failed or cancelled"
+complete -c placer -n $lists -l limit -x -d "the most jobs to list"

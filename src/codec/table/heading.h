@@ -1,0 +1,67 @@
+/* What one heading of a table means, however it is spelt. */
+#ifndef CODEC_TABLE_HEADING_H
+#define CODEC_TABLE_HEADING_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum { LONGEST_HEADING = 256 };
+
+enum role {
+    ROLE_NAME,
+    ROLE_SELECTIVITY, /* From here to ROLE_BYTES_OUT, cells are numbers. */
+    ROLE_WORK,
+    ROLE_SIZE_FACTOR,
+    ROLE_MEMORY,
+    ROLE_ROWS_IN, /* From here to ROLE_MEASURED_ON, they go into `measured`. */
+    ROLE_ROWS_OUT,
+    ROLE_TIME,
+    ROLE_BYTES_IN,
+    ROLE_BYTES_OUT,
+    ROLE_MEASURED_ON,
+    ROLE_AFTER,
+    ROLE_ONLY_ON,
+    ROLE_CURRENT,
+    ROLE_COST, /* On one processor. Only from here on may several columns share a role. */
+    ROLE_REMARK,
+    ROLE_UNTITLED,
+    ROLE_UNKNOWN
+};
+
+struct column {
+    enum role role;
+    const char *unit; /* As its heading gives it, in one spelling; or NULL. */
+};
+
+struct heading {
+    struct column column;
+    const char *processor; /* For ROLE_COST; points into `text`. */
+    char text[LONGEST_HEADING];
+};
+
+/* The role's field in a service or in its `measured`. */
+const char *role_field(enum role role);
+
+static inline bool role_is_number(enum role role)
+{
+    return (role >= ROLE_SELECTIVITY && role <= ROLE_BYTES_OUT) || role == ROLE_COST;
+}
+
+/* `processors` is the instance's list, or NULL. */
+void heading_read(struct heading *heading, const char *cell, json_t *processors);
+const char *heading_nearest(const char *text);
+
+/* Cuts the unit off "time (ms)", "time_ms" or "cost [ms/row]", and returns it. */
+const char *heading_cut_unit(char *heading);
+/* The "edge" of "cost edge", "cost on edge", "Cost (edge)" or "edge_cost"; else NULL. */
+char *heading_cost_target(char *heading);
+
+/* An exact match, else the only loose one, else PLACER_NOT_FOUND. */
+size_t processor_find(json_t *processors, const char *name);
+/* "" if the processor has none. */
+const char *processor_name(json_t *processors, size_t u);
+
+/* Equal but for case, spaces and punctuation. */
+bool same_words(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,211 @@
+#include "codec/decoding.h"
+
+#include <string.h>
+
+#define CHAIN "objective=latency&processors=edge,cloud:8"
+#define HEADER "name,selectivity,cost,after\n"
+#define FIRST "café,0.07,1250.5,\n"
+#define SECOND "rank,1.5,12000,café\n"
+#define NBSP "\xC2\xA0"
+
+static const char services[] = "'services':[{'name':'café','selectivity':0.07,'work':1250.5},"
+                               "{'name':'rank','selectivity':1.5,'work':12000,'after':['café']}]}";
+
+/* The same table, as it gets saved. */
+static const char *const forms[] = {
+    HEADER FIRST SECOND,
+    "\xEF\xBB\xBF" HEADER FIRST SECOND,
+    "name,selectivity,cost,after\r\ncafé,0.07,1250.5,\r\nrank,1.5,12000,café\r\n\x1A",
+    "name,selectivity,cost,after\rcafé,0.07,1250.5\rrank,1.5,12000,café",
+    "name\tselectivity\tcost\tafter\ncafé\t0.07\t1250.5\t\nrank\t1.5\t12000\tcafé\n",
+    "name|selectivity|cost|after\ncafé|0.07|1250.5|-\nrank|1.5|12000|café\n",
+    "\"name\",\"selectivity\",\"cost\",\"after\"\n\"café\",\"0.07\",\"1250.5\",\"\"\n" SECOND,
+    /* Decimal commas, thousands, percentages and exponents. */
+    "sep=;\nname;selectivity;cost;after\ncafé;0,07;1250,5;\nrank;1,5;12000;café\n",
+    "name;selectivity;cost;after\ncafé;0,07;1.250,50;\nrank;1,500;12.000;café\n",
+    "name;selectivity;cost;after\ncafé;7" NBSP "%;1" NBSP "250,5;\nrank;150 %;12 000;café\n",
+    "name;selectivity;cost;after\ncafé;.07;1'250.5;\nrank;1.5;12’000;café\n",
+    HEADER "café,\"0,07\",\"1250,5\",\nrank,\"1,5\",12000,café\n",
+    HEADER "café,7.00%,\"1,250.5\",\nrank,150%,\"12,000\",café\n",
+    HEADER "café,7E-02,1.2505E+03,\nrank,+1.5,'12000,café\n",
+    "name,selectivity (%),cost,after\ncafé,7,1250.5,\nrank,150%,12000,café\n",
+    ",,\n" HEADER ",%,ms,\ncafé,7,1250.5,\nrank,150,12000,café\n",
+    /* Headings. */
+    " Service Name , SELECTIVITY" NBSP ",Cost [ms/row],Depends-On\n" FIRST SECOND,
+    "# name,Selectivity:,\"Cost\nper row\",after\n" FIRST SECOND,
+    "after,work_ms,name,selectivity\n,1250.5,café,0.07\nCafé,12000,rank,1.5\n",
+    ",name,selectivity,cost,after\n0," FIRST "1," SECOND,
+    ",,name,selectivity,cost,after,,\n,," FIRST ",," SECOND,
+    "Notes,# team,name,selectivity,cost,after\n\"a; b\",x," FIRST ",," SECOND,
+    /* What stands around the services. */
+    "Filters; cost, by name\n\"Exported 1 May, 2026\",,,\n\n" HEADER FIRST SECOND,
+    HEADER "\n" FIRST ",,,\n  \n" SECOND "\n\n",
+    HEADER FIRST HEADER "# the dear one\n" SECOND,
+    HEADER FIRST SECOND "Total,,13250.5,\n\nSource: last night's run\n",
+    "```csv\n" HEADER FIRST SECOND "```\n",
+};
+
+static void assert_reads_as(struct decoded decoded, const char *json)
+{
+    ck_assert_msg(decoded.is_valid, "%s", decoded.error.detail);
+    assert_holds(decoded.request.json.data, json);
+    struct decoded again =
+        decode_bytes(decoded.request.json, CODEC_JSON, NULL, &codec_default_limits);
+    ck_assert_msg(again.is_valid, "%s", again.error.detail);
+    decoded_release(&again);
+    decoded_release(&decoded);
+}
+
+START_TEST(every_form_gives_the_same_services)
+{
+    assert_reads_as(decode_table(forms[_i], CHAIN), services);
+}
+END_TEST
+
+static const char *const encodings[] = {"WINDOWS-1252", "UTF-16", "UTF-16LE", "UTF-16BE"};
+
+START_TEST(every_encoding_gives_the_same_services)
+{
+    struct codec_text body = encoded_as(encodings[_i], forms[10]);
+    assert_reads_as(decode_bytes(body, CODEC_TABLE, CHAIN, &codec_default_limits), services);
+    codec_text_release(&body);
+}
+END_TEST
+
+static const struct {
+    const char *table, *query, *json;
+} meanings[] = {
+    {"Step;Rows In;rowsOut;Time (s);bytes_in;Bytes out;measured on\n"
+     "a;10.000;2.500;1,250;1.000.000;5;Cloud\n",
+     CHAIN,
+     "'measured':{'rows_in':10000,'rows_out':2500,'time':1.25,'bytes_in':1000000,'bytes_out':5,"
+     "'on':'cloud'}"},
+    {"name,rows in,rows out,time\na,\"1,20,000\",\"3,000\",2\n", CHAIN,
+     "'rows_in':120000,'rows_out':3000"},
+    {"name,rows in,rows out,time\na,2.500,1.250,3\n", CHAIN, "'rows_in':2.5,'rows_out':1.25"},
+    {"name,rows in,rows out,cost\na,8,2,3\n", CHAIN, "{'name':'a','work':3,'selectivity':0.25}"},
+    {"name,selectivity,Cloud,cost on edge (ms),cost\na,1,2,n/a,\nb,1,,,7\n", CHAIN,
+     "'costs':[null,2]},{'name':'b','selectivity':1,'work':7}"},
+    {"name,selectivity,cost (phone),rack 1 cost\na,1,2,3\n", "objective=period",
+     "'processors':[{'name':'phone'},{'name':'rack 1'}]"},
+    {"name,selectivity,cost us,cost eu\na,1,2,3\n", "objective=period",
+     "'processors':[{'name':'us'},{'name':'eu'}]"},
+    {"name,selectivity,cost,only on,memory,size factor\na,1,2,edge; cloud,3,50%\n", CHAIN,
+     "'size_factor':0.5,'memory':3,'only_on':['edge','cloud']"},
+    {HEADER "\"a, b\",1,1\nc,1,1,\"a, b\"\nd,1,1\ne,1,1,\"c, d\"\n", CHAIN,
+     "'after':['a, b']},{'name':'d','selectivity':1,'work':1},"
+     "{'name':'e','selectivity':1,'work':1,'after':['c','d']}"},
+    {"name,selectivity,cost,current\nb,1,1,cloud\na,1,1,CLOUD\n", CHAIN,
+     "'current_plan':[{'processor':'edge','services':[]},"
+     "{'processor':'cloud','services':['b','a']}]"},
+    {HEADER "a,1,1\nb,1,1\ntotal,0.5,9\n", CHAIN, "{'name':'total','selectivity':0.5,'work':9}"},
+    {HEADER "#1,1,1\n", CHAIN, "{'name':'#1',"},
+    {HEADER "007,1,1.234\n", CHAIN, "{'name':'007','selectivity':1,'work':1.234}"},
+    {"name;selectivity;cost\na;1;1,234\n", CHAIN "&decimal=comma", "'work':1.234"},
+    {"name;selectivity;cost\na;1;1,234\n", CHAIN "&decimal=point", "'work':1234"},
+    {HEADER "a,1,1\n", "base={'objective':'period','processors':[{'name':'p','replicas':2}]}",
+     "'processors':[{'name':'p','replicas':2}],'services':[{'name':'a'"},
+};
+
+START_TEST(columns_become_their_fields)
+{
+    assert_reads_as(decode_table(meanings[_i].table, meanings[_i].query), meanings[_i].json);
+}
+END_TEST
+
+static const struct {
+    const char *table;
+    size_t row, column;
+    const char *cause;
+} refusals[] = {
+    {"name;selectivity;cost\na;1;1,234\n", 2, 3,
+     "row 2, column C (cost): '1,234' could be 1234 or"},
+    {"name\tselectivity\tcost\na\t1\t1.234\n", 2, 3, "could be 1.234 or 1234"},
+    {"name;selectivity;cost\na;0,5;1\nb;0.5;2,500\n", 3, 3, "could be"},
+    {"title\r\n\r\nname,selectivity,cost\r\n\r\na,#DIV/0!,1\r\n", 5, 2, "is not a number"},
+    {HEADER "\"two\nlines\",1,1\nb,1,12 ms\n", 3, 3, "a unit belongs in the heading"},
+    {HEADER "a,1,1e999\n", 2, 3, "is not a number"},
+    {HEADER "a,1,1.2.3\n", 2, 3, "is not a number"},
+    {HEADER "a,1,5%\n", 2, 3, "is a percentage"},
+    {HEADER "a,,1\n", 2, 2, "is required"},
+    {HEADER "a,−0.5,1\n", 2, 2, "0 or more"},
+    {HEADER ",1,1\n", 2, 1, "no name"},
+    {HEADER FIRST FIRST, 3, 1, "is also the name"},
+    {HEADER FIRST "b,1,1,cafe\n", 3, 4, "did you mean 'café'?"},
+    {HEADER "a,0,5,1,5\n", 2, 5, "under no heading; put quotes"},
+    {HEADER FIRST "b,\"1,1\n", 3, 2, "never ends"},
+    {HEADER, 1, 0, "no services"},
+    {"name,selectivity,cost,aftr\n" FIRST, 1, 4, "did you mean 'after'?"},
+    {"name,selectivity,cost,work\n" FIRST, 1, 4, "means the same"},
+    {"selectivity,cost\n1,1\n", 1, 0, "no column is headed 'name'"},
+    {FIRST SECOND, 1, 0, "no header"},
+    {"name,selectivity,cost edge\na,1,1\n", 1, 0, "'cost cloud'"},
+    {"name,selectivity,cost fog\na,1,1\n", 1, 3, "not one of the processors"},
+    {"name,selectivity,edge (ms),cloud (s)\na,1,1,1\n", 1, 4, "different units"},
+    {"name,selectivity,cloud,edge\na,1,-2,1\n", 2, 3, "(cloud): must be 0 or more"},
+    {"name,rows in,rows out,time\na,0,0,1\n", 2, 2, "(rows in): must be above 0"},
+    {"name,rows in,rows out\na,2,1\n", 2, 0, "row 2 (time): is required"},
+    {"name,selectivity,cost,current\na,1,1,fog\n", 2, 4, "no processor is named 'fog'"},
+    {"name,selectivity,cost\n\x81", 0, 0, "save a workbook as CSV"},
+};
+
+START_TEST(a_refusal_names_row_column_and_cause)
+{
+    struct decoded decoded = decode_table(refusals[_i].table, CHAIN);
+    ck_assert_int_eq(decoded.error.failure, CODEC_INVALID_INSTANCE);
+    ck_assert_msg(decoded.error.fault_count == 1, "%s", decoded.error.detail);
+    assert_holds(decoded.error.faults[0].detail, refusals[_i].cause);
+    ck_assert_uint_eq(decoded.error.faults[0].row, refusals[_i].row);
+    ck_assert_uint_eq(decoded.error.faults[0].column, refusals[_i].column);
+    decoded_release(&decoded);
+}
+END_TEST
+
+START_TEST(a_faulty_table_still_gives_its_json_form)
+{
+    struct decoded decoded = decode_table(HEADER "a,half,1\n", NULL);
+    struct codec_text problem = codec_encode_error(&decoded.error);
+    ck_assert_uint_eq(decoded.error.fault_count, 3);
+    assert_holds(problem.data, "{'pointer':'/processors','detail':'a table needs processors");
+    assert_holds(problem.data, "is not a number','row':2,'column':2}],'table_instance':{");
+    assert_holds(problem.data, "[{'name':'a','selectivity':'half','work':1}]");
+    codec_text_release(&problem);
+    decoded_release(&decoded);
+}
+END_TEST
+
+static const char *const too_large[][2] = {
+    {"name,cost\na\nb\nc\nd\ne\nf\n", "max_services"},
+    {HEADER FIRST SECOND FIRST SECOND, "max_json_tokens"},
+    {HEADER "a,1,1,b;b;b;b;b;b;b;b;b;b\n", "max_json_tokens"},
+    {"name,cost a,cost b,cost c,cost d\ne\nf\ng\nh\ni\n", "max_json_tokens"},
+    {"name,cost a,cost b,cost c,cost d,cost e\nf\n", "max_processors"},
+};
+
+START_TEST(tables_keep_to_the_limits)
+{
+    struct codec_limits small = codec_default_limits;
+    small.max_json_tokens = 16;
+    small.max_services = 5;
+    small.max_processors = 4;
+    struct codec_text body = {(char *)too_large[_i][0], strlen(too_large[_i][0])};
+    struct decoded decoded = decode_bytes(body, CODEC_TABLE, NULL, &small);
+    ck_assert_int_eq(decoded.error.failure, CODEC_LIMIT_EXCEEDED);
+    ck_assert_str_eq(decoded.error.limit, too_large[_i][1]);
+    decoded_release(&decoded);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    TCase *tests = tcase_create("table");
+    tcase_add_loop_test(tests, every_form_gives_the_same_services, 0, COUNT(forms));
+    tcase_add_loop_test(tests, every_encoding_gives_the_same_services, 0, COUNT(encodings));
+    tcase_add_loop_test(tests, columns_become_their_fields, 0, COUNT(meanings));
+    tcase_add_loop_test(tests, a_refusal_names_row_column_and_cause, 0, COUNT(refusals));
+    tcase_add_test(tests, a_faulty_table_still_gives_its_json_form);
+    tcase_add_loop_test(tests, tables_keep_to_the_limits, 0, COUNT(too_large));
+    Suite *suite = suite_create("table");
+    suite_add_tcase(suite, tests);
+    return suite;
+}

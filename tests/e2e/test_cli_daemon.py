@@ -1,0 +1,108 @@
+"""The commands that talk to a daemon."""
+
+import json
+import socket
+
+import pytest
+from cli_support import EXAMPLES, Terminal, placer, placer_json
+from harness import hard_instance, small_instance
+
+
+def test_a_job_from_submission_to_plan(daemon, tmp_path):
+    env = {"PLACER_URL": daemon.url + "/"}
+    job_id = placer("submit", "-", stdin=small_instance(), env=env).stdout.strip()
+    picture = tmp_path / "plan.svg"
+    shown = placer("wait", job_id, "--svg", picture, env=env).stdout
+    assert f"{job_id} succeeded" in shown
+    assert "latency     7.3" in shown
+    assert "geofence" in picture.read_text()
+    assert placer_json("status", job_id, env=env) == daemon.job(job_id)
+    assert daemon.get(f"/v1/jobs/{job_id}/instance").json == small_instance()
+
+
+def test_a_table_gets_the_same_plan_here_and_there(daemon):
+    words = [EXAMPLES / "counters.csv", "--objective=latency", "--processors=edge,cloud:8"]
+    job = placer_json("submit", *words, "--wait", "--url", daemon.url)
+    assert job["result"]["placement"] == placer_json("solve", *words)["placement"]
+
+
+def test_waiting_is_judged_by_the_jobs_end(daemon):
+    env = {"PLACER_URL": daemon.url}
+    words = ["submit", "-", "--max-latency", 1, "--wait"]
+    job = placer_json(*words, stdin=small_instance(), env=env, status=4)
+    assert "infeasible" in placer("status", job["id"], env=env).stdout
+
+
+def test_giving_up_leaves_the_job_and_cancel_ends_it(daemon):
+    job_id = daemon.submit(hard_instance())
+    daemon.wait_for_plan(job_id)
+    env = {"PLACER_URL": daemon.url}
+    placer("wait", job_id, "--timeout", 0.2, env=env, status=7)
+    with Terminal("wait", job_id, env=env) as terminal:
+        terminal.expect(r"period [\d.]+ · bound")
+        terminal.interrupt()
+        screen = terminal.finish(status=130)
+    assert "◀ bottleneck" in screen
+    assert daemon.job(job_id)["state"] == "running"
+    job = placer_json("cancel", job_id, env=env)
+    assert job["state"] == "cancelled"
+    assert job["result"]["status"] == "feasible"
+
+
+def test_waiting_outlasts_a_restart(daemon):
+    job_id = daemon.submit(hard_instance())
+    with Terminal("wait", job_id, "--url", daemon.url) as terminal:
+        terminal.expect(r"period [\d.]+ · bound")
+        daemon.settings["listen"] = f"127.0.0.1:{daemon.port}"
+        daemon.stop()
+        daemon.start()
+        daemon.post(f"/v1/jobs/{job_id}/cancel")
+        assert f"{job_id} cancelled" in terminal.finish()
+
+
+def test_the_list_follows_pages_up_to_its_limit(daemon):
+    ids = [daemon.submit(small_instance()) for _ in range(105)]
+    env = {"PLACER_URL": daemon.url}
+    jobs = placer_json("list", "--limit", 103, env=env)["jobs"]
+    assert [job["id"] for job in jobs] == ids[::-1][:103]
+    assert len(placer("list", env=env).stdout.splitlines()) == 1 + 20
+    assert placer_json("list", "--state", "failed", env=env)["jobs"] == []
+
+
+def test_a_key_makes_one_job(daemon):
+    words = ["submit", "-", "--idempotency-key", "nightly", "--url", daemon.url]
+    first = placer(*words, stdin=small_instance()).stdout
+    assert placer(*words, stdin=small_instance()).stdout == first
+    placer(*words, stdin=small_instance(seed=1), status=3)
+
+
+def test_a_token_comes_from_a_flag_or_the_environment(start_daemon, tmp_path):
+    token = "0123456789abcdef0123"
+    (tmp_path / "tokens").write_text(f"planner {token}\n")
+    env = {"PLACER_URL": start_daemon(tokens_file=tmp_path / "tokens").url}
+    assert "PLACER_TOKEN" in placer("list", env=env, status=6).stderr
+    placer("list", "--token", token, env=env | {"PLACER_TOKEN": "wrong"})
+    placer("list", env=env | {"PLACER_TOKEN": token})
+    assert "one line" in placer("list", "--token", "a\r\nb: c", env=env, status=2).stderr
+
+
+def test_the_daemons_refusals_are_passed_on(daemon):
+    env = {"PLACER_URL": daemon.url}
+    missing = placer("status", "no such?job", "--json", env=env, status=6)
+    assert json.loads(missing.stdout)["code"] == "not_found"
+    too_long = placer("submit", "-", stdin=small_instance(time_limit_ms=1e9), env=env, status=3)
+    assert "/options/time_limit_ms" in too_long.stderr
+
+
+def test_an_absent_daemon_is_named_without_its_password():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        message = placer("list", "--url", f"http://me:secret@{address}", status=6).stderr
+    assert address in message
+    assert "secret" not in message
+
+
+@pytest.mark.parametrize("flag", ["--url=file:///", "--timeout=soon", "--limit=0"])
+def test_a_bad_flag_is_a_usage_error(daemon, flag):
+    placer("list", flag, env={"PLACER_URL": daemon.url}, status=2)
