@@ -1,1 +1,2 @@
 install_man('man/placerd.8')
+install_man('man/placer.1')

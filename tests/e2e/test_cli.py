@@ -155,7 +155,7 @@ def test_a_long_plan_fits_a_narrow_terminal(tmp_path):
     instance["services"][0]["name"] = instance["processors"][0]["name"] = "long" * 50
     chain = on_terminal("solve", saved(tmp_path, instance), columns=50).partition("\n\n")[2]
     assert max(map(len, chain.splitlines())) <= 50
-    shown = len(re.findall(r"\bs\d+|long… →", chain))
+    shown = len(re.findall(r"\bs\d+|… →", chain))
     assert shown + sum(map(int, re.findall(r"and (\d+) more", chain))) == 2000
 
 
