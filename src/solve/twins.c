@@ -69,52 +69,58 @@ static bool are_twins(const struct model *model, const struct precedence *graph,
     return have_same_neighbours(model, graph, i, j);
 }
 
-/* For each service, the first of its twins and the next one. */
-struct twin {
-    int first, next;
-    int due; /* In the first: the one to place next. */
-};
-
-/* False if there are no twins. */
-static bool find_twins(const struct model *model, const struct precedence *graph,
-                       struct keyed *hashes, struct twin *twins)
+static void link_twins(const struct model *model, const struct precedence *graph,
+                       struct keyed *hashes, int *earlier)
 {
     int n = model->n;
     for (int i = 0; i < n; i++) {
         hashes[i] = (struct keyed){hash_of(model, graph, i), i};
-        twins[i] = (struct twin){i, i, i};
+        earlier[i] = -1;
     }
     sort_keyed(hashes, hashes + n, n);
-    bool found = false;
     for (int k = 1; k < n; k++) {
-        int earlier = hashes[k - 1].item;
-        int i = hashes[k].item;
-        if (hashes[k].key == hashes[k - 1].key && are_twins(model, graph, earlier, i)) {
-            twins[earlier].next = i;
-            twins[i].first = twins[earlier].first;
-            found = true;
-        }
+        if (hashes[k].key == hashes[k - 1].key &&
+            are_twins(model, graph, hashes[k - 1].item, hashes[k].item))
+            earlier[hashes[k].item] = hashes[k - 1].item;
     }
-    return found;
+}
+
+bool find_earlier_twins(const struct model *model, int *earlier)
+{
+    struct precedence graph;
+    struct keyed *hashes = malloc((2 * (size_t)model->n + 1) * sizeof *hashes);
+    bool ready = precedence_init(&graph, model) && hashes;
+    if (ready)
+        link_twins(model, &graph, hashes, earlier);
+    precedence_release(&graph);
+    free(hashes);
+    return ready;
 }
 
 bool order_twins(const struct model *model, struct plan *plan)
 {
-    if (model->ordering == PLACER_FIXED || model->n < 2)
+    int n = model->n;
+    if (model->ordering == PLACER_FIXED || n < 2)
         return true;
-    struct precedence graph;
-    struct keyed *hashes = malloc(2 * (size_t)model->n * sizeof *hashes);
-    struct twin *twins = malloc((size_t)model->n * sizeof *twins);
-    bool ready = precedence_init(&graph, model) && hashes && twins;
-    if (ready && find_twins(model, &graph, hashes, twins)) {
-        for (int k = 0; k < model->n; k++) {
-            struct twin *first = &twins[twins[plan->order[k]].first];
-            plan->order[k] = first->due;
-            first->due = twins[first->due].next;
-        }
+    int *earlier = calloc(3 * (size_t)n, sizeof *earlier);
+    if (!earlier || !find_earlier_twins(model, earlier)) {
+        free(earlier);
+        return false;
     }
-    precedence_release(&graph);
-    free(twins);
-    free(hashes);
-    return ready;
+    /* The first of each set of twins keeps the one that is due, going from the plan's end. */
+    int *first = earlier + n;
+    int *due = first + n;
+    bool any = false;
+    for (int i = 0; i < n; i++) {
+        first[i] = earlier[i] < 0 ? i : first[earlier[i]];
+        due[first[i]] = i;
+        any |= earlier[i] >= 0;
+    }
+    for (int k = n - 1; any && k >= 0; k--) {
+        int *next = &due[first[plan->order[k]]];
+        plan->order[k] = *next;
+        *next = earlier[*next];
+    }
+    free(earlier);
+    return true;
 }

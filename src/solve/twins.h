@@ -4,6 +4,9 @@
 
 #include "model/plan.h"
 
+/* Sets earlier[i] to the twin listed last before service i, or to -1. False if out of memory. */
+bool find_earlier_twins(const struct model *model, int *earlier);
+
 /* Makes twins run in the caller's order. Linear in the size of the model. False if out of memory.
  */
 bool order_twins(const struct model *model, struct plan *plan);
