@@ -1,0 +1,56 @@
+/* Copies an SQLite store into PostgreSQL, a page of jobs to a transaction. */
+#include "store/internal.h"
+
+#include <stdio.h>
+
+enum { PAGE_JOBS = 200 };
+
+struct copy {
+    struct driver *to;
+    int64_t position;
+    int64_t read;
+    int64_t written;
+};
+
+static bool import_job(void *context, const struct sql_value *columns)
+{
+    /* A NULL comes without a type, and PostgreSQL wants one. The last column is the position. */
+    static const enum sql_type types[EXPORT_COLUMNS - 1] = {
+        [0] = SQL_TEXT, [1] = SQL_TEXT, [2] = SQL_BYTES, [15] = SQL_BYTES, [16] = SQL_BYTES};
+    struct copy *copy = context;
+    struct sql_value values[EXPORT_COLUMNS - 1];
+    for (size_t i = 0; i < EXPORT_COLUMNS - 1; i++) {
+        values[i] = columns[i];
+        values[i].type = types[i];
+    }
+    copy->to->methods->run(copy->to, SQL_IMPORT, values, EXPORT_COLUMNS - 1,
+                           (struct sql_sink){.changed = &copy->written});
+    copy->position = columns[EXPORT_COLUMNS - 1].integer;
+    copy->read++;
+    return true;
+}
+
+bool store_copy(struct store *from, struct store *to, size_t *copied, size_t *skipped,
+                char error[STORE_ERROR_SIZE])
+{
+    struct driver *source = from->driver;
+    struct copy copy = {.to = to->driver};
+    struct sql_sink sink = {.row = import_job, .context = &copy};
+    *copied = *skipped = 0;
+    do {
+        copy.read = copy.written = 0;
+        source->methods->begin(source);
+        copy.to->methods->begin(copy.to);
+        SQL_RUN(source, SQL_EXPORT, sink, sql_integer(copy.position), sql_integer(PAGE_JOBS));
+        source->methods->commit(source);
+        copy.to->methods->commit(copy.to);
+        if (source->failed || copy.to->failed) {
+            snprintf(error, STORE_ERROR_SIZE, "the copy stopped after %zu jobs: %.450s", *copied,
+                     source->failed ? source->error : copy.to->error);
+            return false;
+        }
+        *copied += (size_t)copy.written;
+        *skipped += (size_t)(copy.read - copy.written);
+    } while (copy.read == PAGE_JOBS);
+    return true;
+}

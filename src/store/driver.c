@@ -1,0 +1,30 @@
+#include "store/driver.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static void join_lines(char *text)
+{
+    size_t kept = 0;
+    for (const char *at = text; *at; at++) {
+        if ((unsigned char)*at > ' ')
+            text[kept++] = *at;
+        else if (kept > 0 && text[kept - 1] != ' ')
+            text[kept++] = ' ';
+    }
+    if (kept > 0 && text[kept - 1] == ' ')
+        kept--;
+    text[kept] = '\0';
+}
+
+void driver_fail(struct driver *driver, const char *format, ...)
+{
+    if (driver->failed)
+        return;
+    driver->failed = true;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(driver->error, sizeof driver->error, format, arguments);
+    va_end(arguments);
+    join_lines(driver->error);
+}

@@ -1,0 +1,35 @@
+/* Shared by the files of the store. */
+#ifndef STORE_INTERNAL_H
+#define STORE_INTERNAL_H
+
+#include "store/driver.h"
+
+/* The last count of the queue. Each job queued since has a later position, which bounds the
+ * queue's length without counting it again. */
+struct census {
+    bool taken;
+    int64_t position;
+    int64_t queued;
+    int64_t largest_share; /* Of any owner with a quota. */
+};
+
+struct store {
+    struct store_config config;
+    struct driver *driver;
+    struct store_status status;
+    struct census census;
+};
+
+/* Within a transaction, before its requests: refuses the inserts that the queue has no room for,
+ * and tells the other nodes about the rest. */
+void admission_decide(struct store *store, struct store_request *requests);
+
+/* Runs a request's statements. */
+void request_send(struct store *store, struct store_request *request);
+/* After the commit: completes its reply. */
+void request_conclude(const struct store *store, struct store_request *request);
+
+/* Sets `*target` to a statement's first value. Leaves it alone if there is no row. */
+struct sql_sink integer_sink(int64_t *target);
+
+#endif

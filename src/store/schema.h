@@ -1,0 +1,16 @@
+/* The store's format. Step k takes a store from version k to version k + 1.
+ *
+ * A released step is never edited: add another, and a fixture to tests/store/fixtures. */
+#ifndef STORE_SCHEMA_H
+#define STORE_SCHEMA_H
+
+#include "store/statements.h"
+
+enum { SCHEMA_VERSION = 1 };
+
+extern const char *const schema_steps[SCHEMA_VERSION][DIALECTS];
+
+#define SCHEMA_TOO_NEW                                                                             \
+    "it has format %d, from a newer version of placerd; this one reads up to format %d"
+
+#endif

@@ -1,0 +1,255 @@
+/* The SQLite driver. One connection reads, writes and checkpoints: before 3.51.3, a checkpoint
+ * that races another connection's write can corrupt the file. */
+#include "store/driver.h"
+#include "store/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+struct sqlite {
+    struct driver driver;
+    int directory; /* Holds the lock. */
+    sqlite3 *db;
+    sqlite3_stmt *prepared[STATEMENTS];
+};
+
+static bool check(struct sqlite *sqlite, int code)
+{
+    if (code == SQLITE_OK || code == SQLITE_DONE)
+        return true;
+    int cause = sqlite3_system_errno(sqlite->db);
+    if (code == SQLITE_IOERR && cause)
+        driver_fail(&sqlite->driver, "%s (%s)", sqlite3_errstr(code), strerror(cause));
+    else
+        driver_fail(&sqlite->driver, "%s", sqlite3_errmsg(sqlite->db));
+    return false;
+}
+
+static int bind_value(sqlite3_stmt *prepared, int index, const struct sql_value *value)
+{
+    if (value->null)
+        return sqlite3_bind_null(prepared, index);
+    if (value->type == SQL_INTEGER)
+        return sqlite3_bind_int64(prepared, index, value->integer);
+    if (value->type == SQL_TEXT)
+        return sqlite3_bind_text(prepared, index, value->data, (int)value->length, SQLITE_STATIC);
+    return sqlite3_bind_blob64(prepared, index, value->data, value->length, SQLITE_STATIC);
+}
+
+static bool deliver_row(sqlite3_stmt *prepared, struct sql_sink sink)
+{
+    struct sql_value columns[SQL_MAX_VALUES] = {0};
+    for (int i = 0; i < sqlite3_column_count(prepared); i++) {
+        int type = sqlite3_column_type(prepared, i);
+        if (type == SQLITE_NULL) {
+            columns[i].null = true;
+        } else if (type == SQLITE_INTEGER) {
+            columns[i].integer = sqlite3_column_int64(prepared, i);
+        } else {
+            const char *data = sqlite3_column_blob(prepared, i);
+            size_t length = (size_t)sqlite3_column_bytes(prepared, i);
+            if (!data && length > 0)
+                return false;
+            columns[i] = sql_bytes(data ? data : "", length);
+        }
+    }
+    return sink.row(sink.context, columns);
+}
+
+static void run(struct driver *driver, enum statement statement, const struct sql_value *values,
+                size_t count, struct sql_sink sink)
+{
+    struct sqlite *sqlite = (struct sqlite *)driver;
+    sqlite3_stmt *prepared = sqlite->prepared[statement];
+    if (driver->failed || !prepared)
+        return;
+    driver->statements++;
+    int code = SQLITE_OK;
+    int used = sqlite3_bind_parameter_count(prepared);
+    for (int i = 0; i < used && (size_t)i < count && code == SQLITE_OK; i++)
+        code = bind_value(prepared, i + 1, &values[i]);
+    if (code == SQLITE_OK)
+        while ((code = sqlite3_step(prepared)) == SQLITE_ROW)
+            if (sink.row && !deliver_row(prepared, sink))
+                driver_fail(driver, "out of memory");
+    if (check(sqlite, code) && sink.changed)
+        *sink.changed += sqlite3_changes(sqlite->db);
+    sqlite3_reset(prepared);
+    sqlite3_clear_bindings(prepared);
+}
+
+static void begin(struct driver *driver)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    driver->now = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    driver->failed = false;
+    run(driver, SQL_BEGIN, NULL, 0, (struct sql_sink){0});
+}
+
+static void flush(struct driver *driver)
+{
+    (void)driver; /* Nothing is put off. */
+}
+
+static void commit(struct driver *driver)
+{
+    struct sqlite *sqlite = (struct sqlite *)driver;
+    run(driver, SQL_COMMIT, NULL, 0, (struct sql_sink){0});
+    if (!driver->failed)
+        return;
+    if (!sqlite3_get_autocommit(sqlite->db))
+        sqlite3_exec(sqlite->db, "ROLLBACK", NULL, NULL, NULL);
+    /* On a full disk, emptying the log makes room in it for the deletes that will help. */
+    sqlite3_wal_checkpoint_v2(sqlite->db, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+}
+
+static void close_driver(struct driver *driver)
+{
+    struct sqlite *sqlite = (struct sqlite *)driver;
+    for (size_t i = 0; i < STATEMENTS; i++)
+        sqlite3_finalize(sqlite->prepared[i]);
+    sqlite3_close(sqlite->db);
+    if (sqlite->directory >= 0)
+        close(sqlite->directory);
+    free(sqlite);
+}
+
+static const struct driver_methods methods = {
+    .begin = begin, .run = run, .flush = flush, .commit = commit, .close = close_driver};
+
+static bool make_directories(const char *directory)
+{
+    char path[PATH_MAX];
+    size_t length = (size_t)snprintf(path, sizeof path, "%s/", directory);
+    if (length >= sizeof path) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    for (size_t i = 1; i < length; i++) {
+        if (path[i] != '/')
+            continue;
+        path[i] = '\0';
+        if (access(path, F_OK) != 0 && mkdir(path, 0700) != 0 && errno != EEXIST)
+            return false;
+        path[i] = '/';
+    }
+    return true;
+}
+
+static bool lock_directory(struct sqlite *sqlite, const char *directory)
+{
+    if (make_directories(directory))
+        sqlite->directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (sqlite->directory >= 0 && flock(sqlite->directory, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    driver_fail(&sqlite->driver, "%s",
+                errno == EWOULDBLOCK ? "it is in use by another placerd" : strerror(errno));
+    return false;
+}
+
+static void now_ms(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    (void)arguments;
+    const struct driver *driver = sqlite3_user_data(context);
+    sqlite3_result_int64(context, driver->now);
+}
+
+static bool execute(struct sqlite *sqlite, const char *script)
+{
+    return check(sqlite, sqlite3_exec(sqlite->db, script, NULL, NULL, NULL));
+}
+
+static bool open_database(struct sqlite *sqlite, const char *directory)
+{
+    /* SQLite would let everyone read the file, and gives its logs the same mode. */
+    int file = openat(sqlite->directory, "jobs.db", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0) {
+        driver_fail(&sqlite->driver, "jobs.db: %s", strerror(errno));
+        return false;
+    }
+    close(file);
+    char path[PATH_MAX + sizeof "/jobs.db"];
+    snprintf(path, sizeof path, "%s/jobs.db", directory);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    /* Deterministic within a statement, which lets an index use it as a bound. */
+    return check(sqlite, sqlite3_open_v2(path, &sqlite->db, flags, NULL)) &&
+           check(sqlite, sqlite3_busy_timeout(sqlite->db, 1000)) &&
+           check(sqlite, sqlite3_create_function(sqlite->db, "now_ms", 0,
+                                                 SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                                 &sqlite->driver, now_ms, NULL, NULL));
+}
+
+static int read_version(void *context, int count, char **values, char **names)
+{
+    (void)count;
+    (void)names;
+    *(int *)context = (int)strtol(values[0], NULL, 10);
+    return 0;
+}
+
+static bool migrate(struct sqlite *sqlite)
+{
+    int version = 0;
+    if (!check(sqlite,
+               sqlite3_exec(sqlite->db, "PRAGMA user_version", read_version, &version, NULL)))
+        return false;
+    if (version < 0 || version > SCHEMA_VERSION) {
+        driver_fail(&sqlite->driver, SCHEMA_TOO_NEW, version, SCHEMA_VERSION);
+        return false;
+    }
+    if (!execute(sqlite, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                         "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;"
+                         "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432;"
+                         "PRAGMA cache_size = -6000"))
+        return false;
+    for (; version < SCHEMA_VERSION; version++) {
+        char ending[64];
+        snprintf(ending, sizeof ending, "PRAGMA user_version = %d; COMMIT", version + 1);
+        if (!execute(sqlite, "BEGIN") || !execute(sqlite, schema_steps[version][DIALECT_SQLITE]) ||
+            !execute(sqlite, ending))
+            return false;
+    }
+    return true;
+}
+
+static bool prepare_statements(struct sqlite *sqlite)
+{
+    for (enum statement statement = 0; statement < STATEMENTS; statement++) {
+        char text[STATEMENT_SIZE];
+        if (statement_text(statement, DIALECT_SQLITE, text) &&
+            !check(sqlite, sqlite3_prepare_v3(sqlite->db, text, -1, SQLITE_PREPARE_PERSISTENT,
+                                              &sqlite->prepared[statement], NULL)))
+            return false;
+    }
+    return true;
+}
+
+struct driver *sqlite_open(const char *directory, char error[STORE_ERROR_SIZE])
+{
+    struct sqlite *sqlite = calloc(1, sizeof *sqlite);
+    if (!sqlite) {
+        snprintf(error, STORE_ERROR_SIZE, "out of memory");
+        return NULL;
+    }
+    sqlite->driver.methods = &methods;
+    sqlite->directory = -1;
+    /* With the lock in hand, whoever held the running jobs is gone. */
+    if (lock_directory(sqlite, directory) && open_database(sqlite, directory) && migrate(sqlite) &&
+        prepare_statements(sqlite) &&
+        execute(sqlite, "UPDATE placer_jobs SET lease_until = 0 WHERE state = 1"))
+        return &sqlite->driver;
+    snprintf(error, STORE_ERROR_SIZE, "cannot open the store in %.200s: %.250s", directory,
+             sqlite->driver.error);
+    close_driver(&sqlite->driver);
+    return NULL;
+}

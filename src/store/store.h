@@ -1,0 +1,155 @@
+/* The job store: one interface to SQLite and PostgreSQL.
+ *
+ * The caller fills in requests and hands over a batch, which is one transaction and one sync.
+ * Calls block, and a store belongs to one thread at a time.
+ *
+ * A running job is held by one attempt, named by the job's id and its count of attempts. Only that
+ * attempt can renew, release or finish it, and an ended job never changes. */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "store/job.h"
+
+enum {
+    STORE_ERROR_SIZE = 512,
+    STORE_RESULT_HEAD = 8192, /* A list holds only this much of each result. */
+    STORE_TIDY_BATCH = 1000   /* One STORE_TIDY expires no more, by age or by size. */
+};
+
+#define STORE_NO_DEADLINE INT64_MAX
+
+/* Each lane is a queue of its own. The numbers are part of the store's format. */
+enum lane {
+    LANE_INSTANT, /* Solved in about a millisecond at most. */
+    LANE_QUICK,
+    LANE_LONG,
+    LANE_SUSPECT, /* Was running in several crashes. */
+    LANES
+};
+
+struct store_config {
+    const char *directory; /* For SQLite. */
+    const char *url;       /* For PostgreSQL, unless NULL or empty. */
+    int64_t queue_limit;
+    int64_t owner_queue_limit; /* Not applied to the owner "". */
+    int64_t result_ttl_ms;
+    int64_t result_bytes;
+    int64_t lease_ms;
+    int max_crashes;
+};
+
+/* In brackets: the members of store_request that each reads. */
+enum store_action {
+    /* [id, owner, key, state, error, lane, priority, body, result, age_ms, spent_ms, deadline_ms]
+     * A job may be stored queued, already claimed, or already ended. Gives the job without its
+     * result; if the key is taken, gives that key's job instead. */
+    STORE_INSERT,
+    STORE_READ,      /* [id, owner] */
+    STORE_READ_BODY, /* [id, owner] */
+    STORE_LIST,      /* [owner, state, before, limit] Newest first; JOB_STATES for any state. */
+    STORE_CLAIM,     /* [lane, priority, limit] The first jobs of at least that priority. */
+    /* [deadline_ms, limit] Jobs with no more than that left. Sets `next_deadline_ms`. */
+    STORE_CLAIM_DUE,
+    /* For these three a NULL result keeps the stored one. Each gives the job, without its result
+     * if renewed, or STORE_MISSING if the attempt no longer holds it. */
+    STORE_RENEW,   /* [id, attempt, result, spent_ms] */
+    STORE_RELEASE, /* [id, attempt, result, spent_ms] Back to the queue, unless cancelled. */
+    STORE_FINISH,  /* [id, attempt, result, state, error] */
+    /* [id, owner] Ends a queued job and marks a running one. STORE_MISSING if it is neither. */
+    STORE_CANCEL,
+    STORE_DELETE,  /* [id, owner] */
+    STORE_RECOVER, /* Takes back the jobs whose leases have lapsed; sets `changed`. */
+    STORE_TIDY,    /* Expires jobs; sets `changed`, and `total` to the bytes of ended jobs. */
+    STORE_COUNT,   /* Sets `total` to the number of queued jobs. */
+    STORE_PROBE    /* Writes something, to learn whether writing works. */
+};
+
+enum store_outcome {
+    STORE_DONE,
+    STORE_MISSING,
+    STORE_REPLAYED,
+    STORE_KEY_REUSED,
+    STORE_QUEUE_FULL,
+    STORE_QUOTA_FULL,
+    STORE_FAILED /* After a lost connection the write may have happened all the same. */
+};
+
+struct store_row {
+    struct job job;
+    bool cancel_requested;
+    int64_t spent_ms;    /* Solving time of earlier attempts. */
+    int64_t deadline_ms; /* Time left, or STORE_NO_DEADLINE. */
+    char *body;          /* Claims and STORE_READ_BODY only. */
+    size_t body_length;
+};
+
+/* The request owns `rows`. To keep a row's text, take it and leave NULL. */
+struct store_reply {
+    enum store_outcome outcome;
+    struct store_row *rows;
+    size_t count;
+    int64_t changed;
+    int64_t total;
+    int64_t next_deadline_ms;
+};
+
+/* Pointers are borrowed until store_apply() returns. */
+struct store_request {
+    struct store_request *next;
+    enum store_action action;
+    const char *id, *owner, *key;
+    const char *body, *result;
+    size_t body_length, result_length;
+    enum job_state state;
+    enum job_error error;
+    enum lane lane;
+    int attempt;
+    int64_t priority;
+    int64_t age_ms; /* Since the job was received. */
+    int64_t spent_ms;
+    int64_t deadline_ms; /* Time left, or STORE_NO_DEADLINE. */
+    int64_t before;      /* A job's position. */
+    int64_t limit;
+    struct store_reply reply;
+};
+
+struct store;
+
+/* Creates or migrates the schema. An SQLite store is locked against other processes, and its
+ * running jobs count as lapsed. NULL, with a message free of passwords, on failure. */
+struct store *store_open(const struct store_config *config, char error[STORE_ERROR_SIZE]);
+void store_close(struct store *store);
+
+/* Carries out a list of requests in order and replaces their replies. One that cannot be carried
+ * out does not fail the others. A lost connection is made again. */
+void store_apply(struct store *store, struct store_request *requests);
+void store_reply_release(struct store_reply *reply);
+
+struct store_status {
+    bool shared;  /* Other nodes may use it. */
+    bool healthy; /* False from a failure until the next write that succeeds. */
+    char failure[STORE_ERROR_SIZE];
+    uint64_t transactions, statements, failures;
+};
+
+const struct store_status *store_status(const struct store *store);
+
+/* A hint that another node changed something. Hints may be lost, so poll as well. */
+enum store_news {
+    STORE_NEWS_WORK = 'w',     /* Jobs were queued. */
+    STORE_NEWS_DEADLINE = 'd', /* Jobs with deadlines were queued. */
+    STORE_NEWS_STATE = 's',    /* This job was claimed, ended, released or deleted. */
+    STORE_NEWS_STOP = 'c',     /* This job was cancelled or deleted. */
+    STORE_NEWS_PLAN = 'p'      /* This job has a better result. */
+};
+
+/* A descriptor that is readable when there may be news, or -1. It changes with the connection. */
+int store_news_descriptor(const struct store *store);
+/* False if there is no more for now. `id` is empty for news of no one job. */
+bool store_take_news(struct store *store, enum store_news *news, char id[JOB_ID_SIZE]);
+
+/* Copies every job that `to` lacks, in order. Running jobs arrive queued. */
+bool store_copy(struct store *from, struct store *to, size_t *copied, size_t *skipped,
+                char error[STORE_ERROR_SIZE]);
+
+#endif
