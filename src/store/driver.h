@@ -77,7 +77,7 @@ __attribute__((format(printf, 2, 3))) void driver_fail(struct driver *driver, co
                                sizeof sql_values / sizeof *sql_values, sink);                      \
     } while (0)
 
-struct driver *sqlite_open(const char *directory, char error[STORE_ERROR_SIZE]);
+struct driver *sqlite_open(const char *directory, bool create, char error[STORE_ERROR_SIZE]);
 struct driver *postgres_open(const char *url, char error[STORE_ERROR_SIZE]);
 
 #endif

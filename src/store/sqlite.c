@@ -145,9 +145,9 @@ static bool make_directories(const char *directory)
     return true;
 }
 
-static bool lock_directory(struct sqlite *sqlite, const char *directory)
+static bool lock_directory(struct sqlite *sqlite, const char *directory, bool create)
 {
-    if (make_directories(directory))
+    if (!create || make_directories(directory))
         sqlite->directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (sqlite->directory >= 0 && flock(sqlite->directory, LOCK_EX | LOCK_NB) == 0)
         return true;
@@ -169,10 +169,11 @@ static bool execute(struct sqlite *sqlite, const char *script)
     return check(sqlite, sqlite3_exec(sqlite->db, script, NULL, NULL, NULL));
 }
 
-static bool open_database(struct sqlite *sqlite, const char *directory)
+static bool open_database(struct sqlite *sqlite, const char *directory, bool create)
 {
     /* SQLite would let everyone read the file, and gives its logs the same mode. */
-    int file = openat(sqlite->directory, "jobs.db", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int file =
+        openat(sqlite->directory, "jobs.db", O_RDWR | (create ? O_CREAT : 0) | O_CLOEXEC, 0600);
     if (file < 0) {
         driver_fail(&sqlite->driver, "jobs.db: %s", strerror(errno));
         return false;
@@ -234,7 +235,7 @@ static bool prepare_statements(struct sqlite *sqlite)
     return true;
 }
 
-struct driver *sqlite_open(const char *directory, char error[STORE_ERROR_SIZE])
+struct driver *sqlite_open(const char *directory, bool create, char error[STORE_ERROR_SIZE])
 {
     struct sqlite *sqlite = calloc(1, sizeof *sqlite);
     if (!sqlite) {
@@ -244,8 +245,8 @@ struct driver *sqlite_open(const char *directory, char error[STORE_ERROR_SIZE])
     sqlite->driver.methods = &methods;
     sqlite->directory = -1;
     /* With the lock in hand, whoever held the running jobs is gone. */
-    if (lock_directory(sqlite, directory) && open_database(sqlite, directory) && migrate(sqlite) &&
-        prepare_statements(sqlite) &&
+    if (lock_directory(sqlite, directory, create) && open_database(sqlite, directory, create) &&
+        migrate(sqlite) && prepare_statements(sqlite) &&
         execute(sqlite, "UPDATE placer_jobs SET lease_until = 0 WHERE state = 1"))
         return &sqlite->driver;
     snprintf(error, STORE_ERROR_SIZE, "cannot open the store in %.200s: %.250s", directory,

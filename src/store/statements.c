@@ -106,8 +106,9 @@ static const struct {
                         "result = $5 WHERE " HELD " RETURNING " JOB ", NULL {tell plan}"},
     [SQL_RELEASE] = {"UPDATE placer_jobs SET spent_ms = $3, result = coalesce($5, result), "
                      "state = CASE WHEN cancel_requested = 1 THEN 4 ELSE 0 END, "
-                     "lease_until = NULL, " END_IF("cancel_requested = 1", "$4") " WHERE " HELD
-                     " RETURNING " JOB ", result {tell state} {tell work}"},
+                     "lease_until = NULL, " END_IF("cancel_requested = 1",
+                                                   "$4") " WHERE " HELD " RETURNING " JOB
+                                                         ", result {tell state} {tell work}"},
     [SQL_FINISH] = {"UPDATE placer_jobs SET result = coalesce($6, result), "
                     "state = CASE WHEN cancel_requested = 1 THEN 4 ELSE $3 END, "
                     "error = CASE WHEN cancel_requested = 1 THEN 0 ELSE $4 END, "

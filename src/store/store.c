@@ -14,8 +14,9 @@ struct store *store_open(const struct store_config *config, char error[STORE_ERR
     store->config.directory = store->config.url = NULL;
     store->status.shared = config->url && config->url[0];
     store->status.healthy = true;
-    store->driver = store->status.shared ? postgres_open(config->url, error)
-                                         : sqlite_open(config->directory, error);
+    store->driver = store->status.shared
+                        ? postgres_open(config->url, error)
+                        : sqlite_open(config->directory, !config->must_exist, error);
     if (!store->driver) {
         free(store);
         return NULL;

@@ -29,6 +29,7 @@ enum lane {
 
 struct store_config {
     const char *directory; /* For SQLite. */
+    bool must_exist;       /* For SQLite: do not create it. */
     const char *url;       /* For PostgreSQL, unless NULL or empty. */
     int64_t queue_limit;
     int64_t owner_queue_limit; /* Not applied to the owner "". */

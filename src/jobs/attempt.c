@@ -1,0 +1,273 @@
+/* An attempt lasts from a job's claim until the store has its outcome. */
+#include "jobs/internal.h"
+#include "log/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SAVE_BOUND_MS = 1000, /* A better plan is saved at the next pulse, a better bound less often. */
+    DRAIN_PATIENCE_MS = 3000 /* For a failing store; after that, the lease is left to lapse. */
+};
+
+struct attempt {
+    struct task task;
+    struct jobs *jobs;
+    LIST_ENTRY(attempt) link;
+    char id[JOB_ID_SIZE];
+    int number;
+    uint64_t started_ns, renewed_ns;
+    struct codec_text best;
+    bool unsaved_plan, unsaved_bound;
+    struct codec_text saving; /* The copy of `best` that `renewal` carries. */
+    struct errand renewal;
+    bool check_again;
+    struct errand ending;
+    bool solved;
+};
+
+static struct attempt *find(const struct jobs *jobs, const char *id, struct attempt *after)
+{
+    struct attempt *attempt = after ? LIST_NEXT(after, link) : LIST_FIRST(&jobs->attempts);
+    while (attempt && strcmp(attempt->id, id) != 0)
+        attempt = LIST_NEXT(attempt, link);
+    return attempt;
+}
+
+struct attempt *attempt_new(struct jobs *jobs)
+{
+    struct attempt *attempt = calloc(1, sizeof *attempt);
+    if (attempt)
+        attempt->jobs = jobs;
+    return attempt;
+}
+
+void attempt_discard(struct attempt *attempt)
+{
+    if (!attempt)
+        return;
+    task_release_work(&attempt->task);
+    codec_text_release(&attempt->task.result);
+    codec_text_release(&attempt->best);
+    free(attempt);
+}
+
+struct task *attempt_task(struct attempt *attempt)
+{
+    return &attempt->task;
+}
+
+void note_ended(struct jobs *jobs, const struct job *job, const char *request_id)
+{
+    jobs->counters.ended[job->state]++;
+    LOG_EVENT(job->state == JOB_FAILED ? LOG_LEVEL_ERROR : LOG_LEVEL_INFO, "job_ended",
+              log_text("job", job->id), log_text("request", request_id),
+              log_text("state", job_state_name(job->state)),
+              log_text("error", job_error_code(job->error)), log_number("attempts", job->attempts),
+              log_number("ms", (double)(job->finished_at - job->created_at)));
+}
+
+static struct store_request request_of(const struct attempt *attempt, enum store_action action,
+                                       struct codec_text result)
+{
+    return (struct store_request){.action = action,
+                                  .id = attempt->id,
+                                  .attempt = attempt->number,
+                                  .spent_ms = attempt->task.spent_ms +
+                                              milliseconds_since(attempt->started_ns),
+                                  .result = result.data,
+                                  .result_length = result.length};
+}
+
+static void on_ending_stored(struct errand *errand)
+{
+    struct attempt *attempt = OUTER(errand, struct attempt, ending);
+    struct jobs *jobs = attempt->jobs;
+    struct store_reply *reply = &errand->request.reply;
+    bool out_of_patience =
+        jobs->closing ||
+        (jobs->draining && milliseconds_since(jobs->drain_began_ns) > DRAIN_PATIENCE_MS);
+    if (reply->outcome == STORE_FAILED && !out_of_patience)
+        return; /* Held until the next pulse. */
+    LIST_REMOVE(attempt, link);
+    if (reply->outcome == STORE_DONE) {
+        const struct job *job = &reply->rows[0].job;
+        if (job_has_ended(job))
+            note_ended(jobs, job, NULL);
+        else
+            LOG_EVENT(LOG_LEVEL_INFO, "job_requeued", log_text("job", job->id));
+        watches_show(jobs, job);
+    } else {
+        /* Deleted, taken over, or stored by a try whose reply was lost. */
+        LOG_EVENT(LOG_LEVEL_INFO, "attempt_dropped", log_text("job", attempt->id),
+                  log_number("attempt", attempt->number));
+        watches_read(jobs, attempt->id, false);
+    }
+    store_reply_release(reply);
+    attempt_discard(attempt);
+}
+
+/* A job that goes back to the queue was not cancelled, whatever stopped its solver. */
+static void clear_stop_reason(struct codec_text *result)
+{
+    static const char stopped[] = "\"stop_reason\":\"cancelled\"";
+    static const char going_on[] = "\"stop_reason\":null";
+    char *at = strstr(result->data, stopped);
+    if (!at)
+        return;
+    char *rest = at + sizeof stopped - 1;
+    memmove(at + sizeof going_on - 1, rest, strlen(rest) + 1);
+    memcpy(at, going_on, sizeof going_on - 1);
+    result->length -= sizeof stopped - sizeof going_on;
+}
+
+/* The store decides between the outcomes: it ends the job as cancelled if that was asked for, and
+ * refuses an attempt that no longer holds it. So a solver is stopped the same way for any cause. */
+static void on_solved(struct task *task)
+{
+    struct attempt *attempt = OUTER(task, struct attempt, task);
+    bool goes_back = task->interrupted && attempt->jobs->draining && task->result.data;
+    if (goes_back)
+        clear_stop_reason(&task->result);
+    if (task->result.data) {
+        codec_text_release(&attempt->best);
+        attempt->best = task->result;
+        task->result = (struct codec_text){0};
+    }
+    attempt->solved = true;
+    struct store_request *request = &attempt->ending.request;
+    *request = request_of(attempt, goes_back ? STORE_RELEASE : STORE_FINISH, attempt->best);
+    request->state = task->error ? JOB_FAILED : JOB_SUCCEEDED;
+    request->error = task->error;
+    clerk_send(attempt->jobs->clerk, &attempt->ending, on_ending_stored);
+}
+
+static void on_progress(struct task *task, struct progress *progress)
+{
+    struct attempt *attempt = OUTER(task, struct attempt, task);
+    codec_text_release(&attempt->best);
+    attempt->best = progress->result;
+    progress->result = (struct codec_text){0};
+    attempt->unsaved_plan |= progress->better_plan;
+    attempt->unsaved_bound = true;
+    if (atomic_load(&task->stop))
+        return;
+    if (progress->better_plan)
+        watches_tell(attempt->jobs, attempt->id, JOBS_EVENT_PLAN, attempt->best);
+    if (progress->bound.data)
+        watches_tell(attempt->jobs, attempt->id, JOBS_EVENT_BOUND, progress->bound);
+}
+
+void attempt_start(struct attempt *attempt, const struct job *job)
+{
+    struct jobs *jobs = attempt->jobs;
+    memcpy(attempt->id, job->id, sizeof attempt->id);
+    attempt->number = job->attempts;
+    attempt->started_ns = attempt->renewed_ns = uv_hrtime();
+    attempt->task.on_progress = on_progress;
+    attempt->task.on_end = on_solved;
+    atomic_store(&attempt->task.stop, jobs->draining);
+    attempts_stop(jobs, job->id); /* One whose lease lapsed while this node was paused. */
+    LIST_INSERT_HEAD(&jobs->attempts, attempt, link);
+    LOG_EVENT(LOG_LEVEL_DEBUG, "job_started", log_text("job", job->id),
+              log_number("attempt", job->attempts));
+    scheduler_add(jobs, &attempt->task);
+}
+
+bool attempt_resume(struct jobs *jobs, struct store_row *row, enum lane lane, bool holds_slot)
+{
+    watches_show(jobs, &row->job);
+    struct attempt *attempt = attempt_new(jobs);
+    if (!attempt)
+        return false;
+    struct task *task = &attempt->task;
+    task->body = (struct codec_text){row->body, row->body_length};
+    task->earlier_result = (struct codec_text){row->job.result, row->job.result_length};
+    row->body = row->job.result = NULL;
+    task->spent_ms = row->spent_ms;
+    task->deadline_ns = deadline_in(row->deadline_ms);
+    task->lane = lane;
+    task->holds_slot = holds_slot;
+    attempt_start(attempt, &row->job);
+    return true;
+}
+
+bool attempts_overlay(const struct jobs *jobs, struct job *job)
+{
+    const struct attempt *attempt = job->state == JOB_RUNNING ? find(jobs, job->id, NULL) : NULL;
+    if (!attempt || attempt->number != job->attempts)
+        return false;
+    if (attempt->best.data) {
+        job->result = attempt->best.data;
+        job->result_length = attempt->best.length;
+    }
+    return true;
+}
+
+static void renew(struct attempt *attempt);
+
+static void on_renewed(struct errand *errand)
+{
+    struct attempt *attempt = OUTER(errand, struct attempt, renewal);
+    struct store_reply *reply = &errand->request.reply;
+    if (reply->outcome == STORE_FAILED)
+        attempt->unsaved_bound |= attempt->saving.data != NULL;
+    else if (reply->outcome == STORE_MISSING || reply->rows[0].cancel_requested)
+        scheduler_stop(attempt->jobs, &attempt->task);
+    store_reply_release(reply);
+    codec_text_release(&attempt->saving);
+    if (attempt->check_again && !attempt->solved)
+        renew(attempt);
+}
+
+/* Never while `ending` is away: errands return in order, and its return frees the attempt. */
+static void renew(struct attempt *attempt)
+{
+    attempt->check_again = attempt->renewal.away;
+    if (attempt->renewal.away)
+        return;
+    /* After a failed save the lease comes first: it may fit where the result does not. */
+    if (attempt->unsaved_bound && !attempt->solved && clerk_report(attempt->jobs->clerk).healthy) {
+        attempt->saving = (struct codec_text){strdup(attempt->best.data), attempt->best.length};
+        attempt->unsaved_plan = attempt->unsaved_bound = !attempt->saving.data;
+    }
+    attempt->renewed_ns = uv_hrtime();
+    attempt->renewal.request = request_of(attempt, STORE_RENEW, attempt->saving);
+    clerk_send(attempt->jobs->clerk, &attempt->renewal, on_renewed);
+}
+
+void attempts_stop(struct jobs *jobs, const char *id)
+{
+    for (struct attempt *attempt = find(jobs, id, NULL); attempt; attempt = find(jobs, id, attempt))
+        scheduler_stop(jobs, &attempt->task);
+}
+
+void attempts_check(struct jobs *jobs, const char *id)
+{
+    struct attempt *attempt = find(jobs, id, NULL);
+    if (attempt && !attempt->solved)
+        renew(attempt);
+}
+
+void attempts_pulse(struct jobs *jobs)
+{
+    for (struct attempt *attempt = LIST_FIRST(&jobs->attempts); attempt;
+         attempt = LIST_NEXT(attempt, link)) {
+        if (attempt->ending.away)
+            continue;
+        int64_t quiet_ms = milliseconds_since(attempt->renewed_ns);
+        bool wanted = attempt->unsaved_plan || quiet_ms >= jobs->config.lease_ms / 4 ||
+                      (attempt->unsaved_bound && quiet_ms >= SAVE_BOUND_MS);
+        if (wanted && !attempt->renewal.away)
+            renew(attempt);
+        if (attempt->solved)
+            clerk_send(jobs->clerk, &attempt->ending, on_ending_stored);
+    }
+}
+
+void attempts_drain(struct jobs *jobs)
+{
+    for (struct attempt *attempt = LIST_FIRST(&jobs->attempts); attempt;
+         attempt = LIST_NEXT(attempt, link))
+        scheduler_stop(jobs, &attempt->task);
+}

@@ -1,0 +1,218 @@
+#include "jobs/clerk.h"
+
+#include "log/log.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { BATCH_REQUESTS = 256, BATCH_BYTES = 8 << 20 };
+
+static const uint64_t stuck_after_ns = 5000000000;
+
+struct clerk {
+    struct store *store;
+    struct mailbox *mailbox;
+    clerk_news_fn *on_news;
+    void *context;
+    pthread_t thread;
+    int wakeup;
+    size_t away; /* Belongs to the loop. */
+
+    pthread_mutex_t lock; /* Guards the rest. */
+    struct store_request *first;
+    struct store_request **end;
+    bool asleep;
+    bool stopping;
+    uint64_t busy_since_ns; /* 0 between batches. */
+    struct clerk_report report;
+};
+
+struct bulletin {
+    struct letter letter;
+    clerk_news_fn *on_news;
+    void *context;
+    enum store_news news;
+    char id[JOB_ID_SIZE];
+};
+
+static void open_bulletin(struct letter *letter)
+{
+    struct bulletin *bulletin = OUTER(letter, struct bulletin, letter);
+    bulletin->on_news(bulletin->context, bulletin->news, bulletin->id);
+    free(bulletin);
+}
+
+static void pass_on_news(struct clerk *clerk)
+{
+    struct bulletin news = {{.open = open_bulletin}, clerk->on_news, clerk->context, 0, ""};
+    while (store_take_news(clerk->store, &news.news, news.id)) {
+        struct bulletin *copy = malloc(sizeof *copy);
+        if (!copy)
+            continue; /* Polling makes up for lost news. */
+        *copy = news;
+        mailbox_post(clerk->mailbox, &copy->letter, &copy->letter);
+    }
+}
+
+static void publish_status(struct clerk *clerk)
+{
+    const struct store_status *status = store_status(clerk->store);
+    pthread_mutex_lock(&clerk->lock);
+    bool changed = clerk->report.healthy != status->healthy;
+    clerk->report = (struct clerk_report){.healthy = status->healthy,
+                                          .transactions = status->transactions,
+                                          .statements = status->statements,
+                                          .failures = status->failures};
+    clerk->busy_since_ns = 0;
+    pthread_mutex_unlock(&clerk->lock);
+    if (changed && status->healthy)
+        LOG_EVENT(LOG_LEVEL_INFO, "store_recovered",
+                  log_number("failures", (double)status->failures));
+    else if (changed)
+        LOG_EVENT(LOG_LEVEL_ERROR, "store_failed", log_text("cause", status->failure));
+}
+
+/* With the lock held. */
+static struct store_request *take_batch(struct clerk *clerk)
+{
+    struct store_request *batch = clerk->first;
+    if (!batch)
+        return NULL;
+    struct store_request *last = batch;
+    size_t bytes = last->body_length + last->result_length;
+    for (size_t count = 1; last->next && count < BATCH_REQUESTS && bytes < BATCH_BYTES; count++) {
+        last = last->next;
+        bytes += last->body_length + last->result_length;
+    }
+    clerk->first = last->next;
+    if (!clerk->first)
+        clerk->end = &clerk->first;
+    last->next = NULL;
+    clerk->busy_since_ns = uv_hrtime();
+    return batch;
+}
+
+static struct letter *letter_of(struct store_request *request)
+{
+    return &OUTER(request, struct errand, request)->letter;
+}
+
+static void carry_out(struct clerk *clerk, struct store_request *batch)
+{
+    store_apply(clerk->store, batch);
+    publish_status(clerk);
+    struct store_request *last = batch;
+    for (; last->next; last = last->next)
+        letter_of(last)->next = letter_of(last->next);
+    mailbox_post(clerk->mailbox, letter_of(batch), letter_of(last));
+}
+
+static void sleep_until_needed(struct clerk *clerk)
+{
+    struct pollfd sources[] = {{.fd = clerk->wakeup, .events = POLLIN},
+                               {.fd = store_news_descriptor(clerk->store), .events = POLLIN}};
+    eventfd_t count;
+    if (poll(sources, 2, -1) > 0 && sources[0].revents)
+        eventfd_read(clerk->wakeup, &count);
+}
+
+static void *run_clerk(void *context)
+{
+    struct clerk *clerk = context;
+    pthread_setname_np(pthread_self(), "placer-store");
+    for (;;) {
+        pthread_mutex_lock(&clerk->lock);
+        struct store_request *batch = take_batch(clerk);
+        bool stopping = clerk->stopping;
+        clerk->asleep = !batch;
+        pthread_mutex_unlock(&clerk->lock);
+        if (stopping)
+            return NULL;
+        if (batch)
+            carry_out(clerk, batch);
+        else
+            sleep_until_needed(clerk);
+        pass_on_news(clerk);
+        publish_status(clerk);
+    }
+}
+
+struct clerk *clerk_start(struct store *store, struct mailbox *mailbox, clerk_news_fn *on_news,
+                          void *context)
+{
+    struct clerk *clerk = malloc(sizeof *clerk);
+    if (!clerk)
+        return NULL;
+    *clerk = (struct clerk){.store = store,
+                            .mailbox = mailbox,
+                            .on_news = on_news,
+                            .context = context,
+                            .wakeup = eventfd(0, EFD_CLOEXEC),
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .end = &clerk->first,
+                            .report.healthy = true};
+    publish_status(clerk);
+    if (clerk->wakeup >= 0 && pthread_create(&clerk->thread, NULL, run_clerk, clerk) == 0)
+        return clerk;
+    if (clerk->wakeup >= 0)
+        close(clerk->wakeup);
+    free(clerk);
+    return NULL;
+}
+
+void clerk_stop(struct clerk *clerk)
+{
+    if (!clerk)
+        return;
+    pthread_mutex_lock(&clerk->lock);
+    clerk->stopping = true;
+    pthread_mutex_unlock(&clerk->lock);
+    eventfd_write(clerk->wakeup, 1);
+    pthread_join(clerk->thread, NULL);
+    close(clerk->wakeup);
+    free(clerk);
+}
+
+static void open_errand(struct letter *letter)
+{
+    struct errand *errand = OUTER(letter, struct errand, letter);
+    errand->clerk->away--;
+    errand->away = false;
+    errand->done(errand);
+}
+
+void clerk_send(struct clerk *clerk, struct errand *errand, void (*done)(struct errand *errand))
+{
+    errand->clerk = clerk;
+    errand->done = done;
+    errand->away = true;
+    errand->letter.open = open_errand;
+    errand->request.next = NULL;
+    clerk->away++;
+    pthread_mutex_lock(&clerk->lock);
+    *clerk->end = &errand->request;
+    clerk->end = &errand->request.next;
+    bool asleep = clerk->asleep;
+    clerk->asleep = false;
+    pthread_mutex_unlock(&clerk->lock);
+    if (asleep)
+        eventfd_write(clerk->wakeup, 1);
+}
+
+bool clerk_is_idle(const struct clerk *clerk)
+{
+    return clerk->away == 0;
+}
+
+struct clerk_report clerk_report(struct clerk *clerk)
+{
+    pthread_mutex_lock(&clerk->lock);
+    struct clerk_report report = clerk->report;
+    report.stuck = clerk->busy_since_ns && uv_hrtime() - clerk->busy_since_ns > stuck_after_ns;
+    pthread_mutex_unlock(&clerk->lock);
+    report.healthy &= !report.stuck;
+    return report;
+}

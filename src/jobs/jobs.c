@@ -1,0 +1,172 @@
+/* Opening, draining and closing. */
+#include "jobs/internal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+_Static_assert((int)JOBS_ERROR_SIZE >= (int)STORE_ERROR_SIZE, "the store's messages must fit");
+
+const struct jobs_config jobs_default_config = {
+    .workers = 1,
+    .queue_limit = 10000,
+    .owner_queue_limit = 1000,
+    .solve_memory_bytes = (size_t)512 << 20,
+    .quick_ms = 100,
+    .result_ttl_ms = 24LL * 60 * 60 * 1000,
+    .result_bytes = 1LL << 30,
+    .lease_ms = 10000,
+    .max_crashes = 4,
+};
+
+static struct store *open_store(const struct jobs_config *config, char error[JOBS_ERROR_SIZE])
+{
+    return store_open(
+        &(struct store_config){.directory = config->state_dir,
+                               .url = config->store_url,
+                               .queue_limit = (int64_t)config->queue_limit,
+                               .owner_queue_limit = (int64_t)config->owner_queue_limit,
+                               .result_ttl_ms = config->result_ttl_ms,
+                               .result_bytes = config->result_bytes,
+                               .lease_ms = config->lease_ms,
+                               .max_crashes = config->max_crashes},
+        error);
+}
+
+static bool is_at_rest(const struct jobs *jobs)
+{
+    return LIST_EMPTY(&jobs->attempts) && jobs->counters.running == 0 &&
+           jobs->counters.waiting_solves == 0 && jobs->letters_in_post == 0 &&
+           (!jobs->clerk || clerk_is_idle(jobs->clerk));
+}
+
+static void after_turn(uv_check_t *check)
+{
+    struct jobs *jobs = check->data;
+    calls_free_spent(jobs);
+    void (*drained)(void *) = jobs->drained;
+    if (drained && is_at_rest(jobs)) {
+        jobs->drained = NULL;
+        drained(jobs->drained_context);
+    }
+}
+
+static bool start(struct jobs *jobs, const struct jobs_config *config, char error[JOBS_ERROR_SIZE])
+{
+    jobs->store = open_store(config, error);
+    if (!jobs->store)
+        return false;
+    jobs->shared = store_status(jobs->store)->shared;
+    if (!jobs->shared)
+        upkeep_recover_at_start(jobs);
+    jobs->pool = pool_start(config->workers);
+    if (jobs->pool)
+        jobs->clerk = clerk_start(jobs->store, &jobs->mailbox, upkeep_on_news, jobs);
+    if (!jobs->clerk) {
+        snprintf(error, JOBS_ERROR_SIZE, "cannot start the threads for %zu workers",
+                 config->workers);
+        return false;
+    }
+    uv_check_start(&jobs->after_turn, after_turn);
+    upkeep_start(jobs);
+    return true;
+}
+
+struct jobs *jobs_open(uv_loop_t *loop, const struct jobs_config *config,
+                       char error[JOBS_ERROR_SIZE])
+{
+    struct jobs *jobs = calloc(1, sizeof *jobs);
+    int code = jobs ? mailbox_init(&jobs->mailbox, loop) : UV_ENOMEM;
+    if (code != 0) {
+        snprintf(error, JOBS_ERROR_SIZE, "%s", uv_strerror(code));
+        free(jobs);
+        return NULL;
+    }
+    jobs->config = *config;
+    jobs->config.state_dir = jobs->config.store_url = NULL;
+    jobs->counters.workers = config->workers;
+    scheduler_init(jobs, loop);
+    uv_timer_init(loop, &jobs->upkeep.timer);
+    uv_check_init(loop, &jobs->after_turn);
+    jobs->after_turn.data = jobs;
+    if (start(jobs, config, error))
+        return jobs;
+    jobs_close(jobs);
+    return NULL;
+}
+
+void jobs_drain(struct jobs *jobs, void (*done)(void *context), void *context)
+{
+    jobs->draining = true;
+    jobs->drain_began_ns = uv_hrtime();
+    jobs->drained = done;
+    jobs->drained_context = context;
+    attempts_drain(jobs);
+    for (struct jobs_call *call = LIST_FIRST(&jobs->calls); call; call = LIST_NEXT(call, link))
+        if (call->on_drain && !call->over)
+            call->on_drain(call);
+    uv_async_send(&jobs->mailbox.bell); /* So that a turn comes even if nothing is in flight. */
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct jobs *jobs = handle->data;
+    if (--jobs->open_handles == 0)
+        free(jobs);
+}
+
+void jobs_close(struct jobs *jobs)
+{
+    if (!jobs)
+        return;
+    jobs->closing = true;
+    for (struct jobs_call *call = LIST_FIRST(&jobs->calls); call; call = LIST_NEXT(call, link))
+        jobs_abandon(call);
+    jobs_drain(jobs, NULL, NULL);
+    while (!is_at_rest(jobs)) {
+        uv_sleep(1);
+        attempts_pulse(jobs);
+        mailbox_deliver(&jobs->mailbox);
+    }
+    pool_stop(jobs->pool);
+    clerk_stop(jobs->clerk);
+    mailbox_deliver(&jobs->mailbox); /* The last news. */
+    store_close(jobs->store);
+    calls_free_spent(jobs);
+
+    uv_handle_t *handles[] = {(uv_handle_t *)&jobs->mailbox.bell,
+                              (uv_handle_t *)&jobs->scheduler.due_timer,
+                              (uv_handle_t *)&jobs->upkeep.timer, (uv_handle_t *)&jobs->after_turn};
+    for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) {
+        handles[i]->data = jobs;
+        jobs->open_handles++;
+        uv_close(handles[i], on_closed);
+    }
+}
+
+enum jobs_status jobs_readiness(const struct jobs *jobs)
+{
+    if (jobs->draining)
+        return JOBS_DRAINING;
+    return clerk_report(jobs->clerk).healthy ? JOBS_OK : JOBS_UNAVAILABLE;
+}
+
+void jobs_read_counters(const struct jobs *jobs, struct jobs_counters *counters)
+{
+    struct clerk_report report = clerk_report(jobs->clerk);
+    *counters = jobs->counters;
+    counters->store_transactions = report.transactions;
+    counters->store_statements = report.statements;
+    counters->store_failures = report.failures;
+}
+
+bool jobs_copy(const char *state_dir, const char *store_url, size_t *copied, size_t *skipped,
+               char error[JOBS_ERROR_SIZE])
+{
+    struct store *from =
+        store_open(&(struct store_config){.directory = state_dir, .must_exist = true}, error);
+    struct store *to = from ? store_open(&(struct store_config){.url = store_url}, error) : NULL;
+    bool done = to && store_copy(from, to, copied, skipped, error);
+    store_close(to);
+    store_close(from);
+    return done;
+}

@@ -1,0 +1,206 @@
+/* A submission takes one of three ways, to cost as few commits as it can:
+ *
+ *   an instant job is solved first and stored ended       one commit
+ *   a job that finds a free slot is stored claimed        two
+ *   any other is stored queued, and decoded again later   three */
+#include "jobs/internal.h"
+#include "log/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+struct submission {
+    struct jobs_call call;
+    struct task task;
+    struct attempt *attempt; /* If the job is being stored claimed. */
+    struct codec_text body;
+    char *key;
+    char request_id[REQUEST_ID_SIZE];
+    uint64_t received_ns;
+    uint64_t wait_until_ns;
+};
+
+static void release_work(struct submission *submission)
+{
+    task_release_work(&submission->task);
+    codec_text_release(&submission->task.result);
+    codec_text_release(&submission->body);
+}
+
+static void free_submission(struct jobs_call *call)
+{
+    struct submission *submission = OUTER(call, struct submission, call);
+    release_work(submission);
+    free(submission->key);
+}
+
+static bool draw_id(char id[JOB_ID_SIZE])
+{
+    unsigned char bytes[JOB_ID_SIZE / 2];
+    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
+        return false;
+    for (size_t i = 0; i < 2 * sizeof bytes; i++)
+        id[i] = "0123456789abcdef"[(bytes[i / 2] >> (i % 2 * 4)) & 15];
+    return true;
+}
+
+static void set_in_motion(struct submission *submission, struct job *job)
+{
+    struct jobs *jobs = submission->call.jobs;
+    struct task *task = &submission->task;
+    const char *request_id = submission->request_id[0] ? submission->request_id : NULL;
+    jobs->counters.submitted++;
+    if (job_has_ended(job)) {
+        job->result = task->result.data;
+        job->result_length = task->result.length;
+        task->result = (struct codec_text){0};
+        note_ended(jobs, job, request_id);
+        return;
+    }
+    LOG_EVENT(LOG_LEVEL_INFO, "job_accepted", log_text("job", job->id),
+              log_text("request", request_id));
+    if (submission->attempt) {
+        attempt_start(submission->attempt, job);
+        submission->attempt = NULL;
+    } else {
+        jobs->counters.queued++;
+        scheduler_note_backlog(jobs, task->lane);
+        scheduler_note_deadline(jobs, task->deadline_ns);
+    }
+}
+
+static void on_stored(struct errand *errand)
+{
+    struct submission *submission = OUTER(errand, struct submission, call.errand);
+    struct jobs_call *call = &submission->call;
+    struct store_reply *reply = &errand->request.reply;
+    if (reply->outcome == STORE_DONE)
+        set_in_motion(submission, &reply->rows[0].job);
+    if (submission->attempt) {
+        attempt_discard(submission->attempt);
+        scheduler_unreserve(call->jobs, submission->task.lane);
+    }
+    release_work(submission);
+
+    if (status_of(reply->outcome) == JOBS_OK) {
+        const struct job *job = &reply->rows[0].job;
+        int64_t wait_ms = job_has_ended(job) ? 0 : milliseconds_until(submission->wait_until_ns);
+        memcpy(call->id, job->id, sizeof call->id);
+        call->watch.acknowledged = true;
+        call->watch.replayed = reply->outcome == STORE_REPLAYED;
+        watch_begin(call, wait_ms > 0 ? wait_ms + 1 : 0);
+        watch_show(call, job);
+    } else {
+        call_fail(call, status_of(reply->outcome));
+    }
+    store_reply_release(reply);
+    call_settle(call);
+}
+
+static void store(struct submission *submission, enum job_state state)
+{
+    struct jobs_call *call = &submission->call;
+    const struct task *task = &submission->task;
+    call->errand.request =
+        (struct store_request){.action = STORE_INSERT,
+                               .id = call->id,
+                               .owner = call->owner,
+                               .key = submission->key,
+                               .state = state,
+                               .error = task->error,
+                               .lane = task->lane,
+                               .priority = task->priority,
+                               .body = submission->body.data,
+                               .body_length = submission->body.length,
+                               .result = task->result.data,
+                               .result_length = task->result.length,
+                               .age_ms = milliseconds_since(submission->received_ns),
+                               .spent_ms = (int64_t)(task->solve_ns / NS_PER_MS),
+                               .deadline_ms = milliseconds_until(task->deadline_ns)};
+    clerk_send(call->jobs->clerk, &call->errand, on_stored);
+}
+
+static void on_solved(struct task *task)
+{
+    struct submission *submission = OUTER(task, struct submission, task);
+    submission->call.busy--;
+    if (task->error == JOB_OUT_OF_MEMORY)
+        call_fail(&submission->call, JOBS_NO_MEMORY);
+    else
+        store(submission, task->error ? JOB_FAILED : JOB_SUCCEEDED);
+}
+
+static bool claim_at_once(struct submission *submission)
+{
+    struct jobs *jobs = submission->call.jobs;
+    struct task *task = &submission->task;
+    if (!scheduler_reserve(jobs, task->lane))
+        return false;
+    submission->attempt = attempt_new(jobs);
+    if (!submission->attempt) {
+        scheduler_unreserve(jobs, task->lane);
+        return false;
+    }
+    struct task *claimed = attempt_task(submission->attempt);
+    task_take_request(claimed, &task->request, submission->received_ns);
+    claimed->lane = task->lane;
+    claimed->holds_slot = true;
+    return true;
+}
+
+static bool keep_texts(struct submission *submission, const char *body, size_t length,
+                       const char *key)
+{
+    submission->body = submission->task.request.json;
+    submission->task.request.json = (struct codec_text){0};
+    if (!submission->body.data) {
+        char *copy = malloc(length + 1);
+        if (!copy)
+            return false;
+        memcpy(copy, body, length);
+        copy[length] = '\0';
+        submission->body = (struct codec_text){copy, length};
+    }
+    submission->key = key ? strdup(key) : NULL;
+    return !key || submission->key;
+}
+
+struct jobs_call *jobs_submit(struct jobs *jobs, const struct jobs_caller *caller,
+                              struct codec_request *request, const char *body, size_t length,
+                              const char *key, int64_t wait_ms)
+{
+    struct submission *submission = call_new(jobs, caller, sizeof *submission);
+    if (!submission) {
+        codec_request_release(request);
+        return NULL;
+    }
+    struct jobs_call *call = &submission->call;
+    struct task *task = &submission->task;
+    call->on_free = free_submission;
+    submission->received_ns = caller->received_ns ? caller->received_ns : uv_hrtime();
+    submission->wait_until_ns = deadline_in(wait_ms);
+    if (caller->request_id)
+        snprintf(submission->request_id, REQUEST_ID_SIZE, "%s", caller->request_id);
+    task->lane = task_lane(request, jobs->config.quick_ms);
+    task_take_request(task, request, submission->received_ns);
+
+    if (jobs->draining)
+        return call_refuse(call, JOBS_DRAINING);
+    if (clerk_report(jobs->clerk).stuck)
+        return call_refuse(call, JOBS_UNAVAILABLE);
+    if (!keep_texts(submission, body, length, key))
+        return call_refuse(call, JOBS_NO_MEMORY);
+    if (!draw_id(call->id))
+        return call_refuse(call, JOBS_INTERNAL);
+
+    if (task->lane == LANE_INSTANT && jobs->config.role != JOBS_ROLE_API) {
+        task->on_end = on_solved;
+        call->busy++;
+        scheduler_add(jobs, task);
+    } else {
+        store(submission, claim_at_once(submission) ? JOB_RUNNING : JOB_QUEUED);
+    }
+    return call;
+}
