@@ -25,9 +25,9 @@ struct store {
 void admission_decide(struct store *store, struct store_request *requests);
 
 /* Runs a request's statements. */
-void request_send(struct store *store, struct store_request *request);
+void store_request_send(struct store *store, struct store_request *request);
 /* After the commit: completes its reply. */
-void request_conclude(const struct store *store, struct store_request *request);
+void store_request_conclude(const struct store *store, struct store_request *request);
 
 /* Sets `*target` to a statement's first value. Leaves it alone if there is no row. */
 struct sql_sink integer_sink(int64_t *target);

@@ -176,7 +176,7 @@ static int crashes_of_a_suspect(const struct store_config *config)
     return config->max_crashes > 2 ? config->max_crashes - 2 : 1;
 }
 
-void request_send(struct store *store, struct store_request *request)
+void store_request_send(struct store *store, struct store_request *request)
 {
     struct driver *driver = store->driver;
     struct store_reply *reply = &request->reply;
@@ -250,7 +250,7 @@ void request_send(struct store *store, struct store_request *request)
     }
 }
 
-void request_conclude(const struct store *store, struct store_request *request)
+void store_request_conclude(const struct store *store, struct store_request *request)
 {
     if (request->action == STORE_INSERT)
         conclude_insert(store, request);

@@ -56,7 +56,7 @@ static bool transact(struct store *store, struct store_request *requests)
     driver->methods->begin(driver);
     admission_decide(store, requests);
     for (struct store_request *request = requests; request; request = request->next)
-        request_send(store, request);
+        store_request_send(store, request);
     driver->methods->commit(driver);
     store->status.transactions++;
     store->status.statements = driver->statements;
@@ -66,7 +66,7 @@ static bool transact(struct store *store, struct store_request *requests)
             store_reply_release(&request->reply);
             request->reply.outcome = STORE_FAILED;
         } else {
-            request_conclude(store, request);
+            store_request_conclude(store, request);
             store->status.healthy |= request->reply.changed > 0;
         }
     }
