@@ -8,11 +8,10 @@
 
 #include <string.h>
 
-/* Temperatures and the target are in grains: the share of its processor's time that a service of
- * the usual size takes. */
+/* Temperatures and the target are in grains. */
 #define HOTTEST 0.1
 #define COLDEST 0.003
-#define AIM_BELOW 0.04
+#define AIM_BELOW 0.06
 #define SLACK_WORTH 0.35 /* Time to spare counts too: it lets a processor take more. */
 #define LEAST_WEIGHT 0.01
 
@@ -49,11 +48,6 @@ void annealer_release(struct annealer *annealer)
     search_free(search, annealer->haunt);
     search_free(search, annealer->best_host);
     layout_release(&annealer->layout);
-}
-
-static double grain(const struct roster *roster)
-{
-    return smaller((double)roster->m / roster->n, 1);
 }
 
 static double energy_of(const struct annealer *annealer, int u, double cycle)
@@ -204,10 +198,10 @@ static void adapt_weights(struct annealer *annealer, double rate)
     refresh(annealer);
 }
 
-void anneal_start(struct annealer *annealer, const struct plan *plan, double heat, uint64_t length)
+void anneal_start(struct annealer *annealer, const int *host, double heat, uint64_t length)
 {
     const struct roster *roster = annealer->layout.roster;
-    hosts_of(plan, roster->m, annealer->layout.host);
+    memcpy(annealer->layout.host, host, (size_t)roster->n * sizeof *host);
     layout_rebuild(&annealer->layout);
     for (int u = 0; u < roster->m; u++)
         set_effect(annealer, u, -1, -1);
@@ -222,12 +216,13 @@ void anneal_advance(struct annealer *annealer, uint64_t work)
 {
     const struct roster *roster = annealer->layout.roster;
     double length = (double)annealer->length;
+    double coldest = annealer->heat > 0 ? COLDEST : COLDEST / 8;
     double hottest = larger(annealer->heat * HOTTEST, COLDEST);
     /* A short run must learn its weights quickly, and a long one can afford steady ones. */
     double rate = smaller(0.04 * sqrt(1e7 / length), 0.2);
     uint64_t end = annealer->done + work;
     while (annealer->done < end && annealer->done < annealer->length) {
-        double cooled = pow(COLDEST / hottest, (double)annealer->done / length);
+        double cooled = pow(coldest / hottest, (double)annealer->done / length);
         double temperature = grain(roster) * hottest * cooled;
         uint64_t spent = 0;
         while (spent < WORK_PER_ROUND)

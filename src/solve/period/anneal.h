@@ -31,8 +31,8 @@ struct annealer {
 bool annealer_init(struct annealer *annealer, const struct roster *roster, uint64_t seed);
 void annealer_release(struct annealer *annealer);
 
-/* Begins a run from the plan. A heat of 1 forgets most of it. */
-void anneal_start(struct annealer *annealer, const struct plan *plan, double heat, uint64_t length);
+/* Begins a run from the plan. A heat of 1 forgets most of it, and 0 only evens it out. */
+void anneal_start(struct annealer *annealer, const int *host, double heat, uint64_t length);
 /* Goes on for about `work` steps, or to the end of the run. */
 void anneal_advance(struct annealer *annealer, uint64_t work);
 

@@ -1,5 +1,10 @@
 #include "solve/period/branching.h"
 
+/* A processor with no price may well gain one as the others' windows close. */
+#define IDLE_PRICE 0.3
+/* The chord of a narrower window is as good as exact. */
+#define NARROWEST_SPLIT 0.01
+
 bool branching_init(struct branching *branching, struct lp *lp)
 {
     const struct roster *roster = lp->roster;
@@ -29,7 +34,7 @@ double branching_weigh_chords(struct branching *branching, const struct basis *b
         branching->chord_gain[row->u] += row->kind == ROW_LOAD ? row->price : 0;
     }
     for (int u = 0; u < branching->lp->roster->m; u++) {
-        double price = branching->chord_gain[u] + 0.3 / branching->lp->roster->m;
+        double price = branching->chord_gain[u] + IDLE_PRICE / branching->lp->roster->m;
         branching->chord_gain[u] = price * chord_error(basis, u, branching->lp->station[u].depth);
         total += branching->chord_gain[u];
     }
@@ -46,6 +51,7 @@ static struct history *history_of_kind(struct branching *branching, struct branc
     return branch.i < 0 ? &branching->windows : &branching->services;
 }
 
+/* Scores a branch by the product of what its sides are expected to gain. */
 static void consider(struct branching *branching, struct branch *best, struct branch branch)
 {
     const struct history *own = history_of(branching, branch);
@@ -72,7 +78,7 @@ static void consider_share(struct branching *branching, const struct basis *basi
             size += row->price * (basis->weight[cell(simplex->n, r, i)] -
                                   row->slope * larger(simplex->depth[i], 0));
     }
-    size = pow(size + 1e-9, 1);
+    size += 1e-9;
     consider(branching, best, (struct branch){i, u, 0, {size * amount, size * (1 - amount)}, 0});
 }
 
@@ -102,8 +108,8 @@ struct branch branching_choose(struct branching *branching, const struct basis *
         double depth = branching->lp->station[u].depth;
         depth =
             smaller(larger(depth, basis->shallowest[u] + width / 5), basis->deepest[u] - width / 5);
-        double moved = branching->chord_gain[u] * 1;
-        if (width > 0.01 && lp_overloads(branching->lp, u))
+        double moved = branching->chord_gain[u];
+        if (width > NARROWEST_SPLIT && lp_overloads(branching->lp, u))
             consider(branching, &best, (struct branch){-1, u, depth, {moved, moved}, 0});
     }
     for (int i = 0; best.u < 0 && i < roster->n; i++) {

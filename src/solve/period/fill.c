@@ -13,6 +13,8 @@ enum { WORD_BITS = 64, STEP_WORK = 12, REPORT_WORK = 20000, MOST_SEEN_WORDS = 1 
 
 #define SLACK_ROUNDING 1e-10
 
+#define MARKS_PER_PERIOD 500
+
 static const double lane_share[FILL_LANES] = {1, 0.25, -0.25, -2};
 
 bool fill_init(struct fill *fill, const struct roster *roster)
@@ -33,14 +35,16 @@ bool fill_init(struct fill *fill, const struct roster *roster)
                           .placed = search_alloc(search, words, sizeof(uint64_t)),
                           .host = search_alloc(search, n, sizeof(int)),
                           .seen = search_alloc(search, slots * (words + 1), sizeof(uint64_t)),
-                          .seen_mask = slots - 1};
-    return fill->shelf && fill->options && fill->later && fill->placed && fill->host && fill->seen;
+                          .seen_mask = slots - 1,
+                          .marks = search_alloc(search, 1 << FILL_MARK_BITS, sizeof(struct mark))};
+    return fill->marks && fill->shelf && fill->options && fill->later && fill->placed &&
+           fill->host && fill->seen;
 }
 
 void fill_release(struct fill *fill)
 {
-    void *blocks[] = {fill->shelf,  fill->options, fill->later,
-                      fill->placed, fill->host,    fill->seen};
+    void *blocks[] = {fill->shelf, fill->options, fill->later, fill->placed,
+                      fill->host,  fill->seen,    fill->marks};
     for (size_t k = 0; fill->roster && k < sizeof blocks / sizeof *blocks; k++)
         search_free(fill->roster->search, blocks[k]);
 }
@@ -151,6 +155,8 @@ static void flip_placed(struct fill *fill, int i)
 /* Notes the state, and says whether it was noted already. */
 static bool was_seen(struct fill *fill, int u)
 {
+    if (u == 1 || u + 1 == fill->roster->m) /* It cannot repeat, or is quicker to try again. */
+        return false;
     uint64_t label = fill->stamp * FILL_MOST_PROCESSORS + (uint64_t)u;
     uint64_t hash = (uint64_t)u;
     for (int word = 0; word < fill->words; word++)
@@ -166,12 +172,16 @@ static bool was_seen(struct fill *fill, int u)
     return same;
 }
 
+static void report_work(struct fill *fill)
+{
+    fill->stopped |= !search_spend(fill->roster->search, fill->work - fill->work_reported);
+    fill->work_reported = fill->work;
+}
+
 static bool must_stop(struct fill *fill)
 {
-    if (fill->work - fill->work_reported >= REPORT_WORK) {
-        fill->stopped |= !search_spend(fill->roster->search, fill->work - fill->work_reported);
-        fill->work_reported = fill->work;
-    }
+    if (fill->work - fill->work_reported >= REPORT_WORK)
+        report_work(fill);
     fill->stopped |= fill->work > fill->work_end;
     return fill->stopped;
 }
@@ -187,15 +197,27 @@ struct load {
 
 /* The slack ends up at least 0 and counts in full, so any share of it up to 1 gives a bound on the
  * regret to come, in which each service can be decided alone. `rest` sums those decisions. */
-static bool can_afford(const struct option *next, const struct load *load)
+static bool can_afford(const struct fill *fill, const struct option *next, const struct load *load)
 {
     double least = 0;
     for (int lane = 0; lane < FILL_LANES; lane++)
         least = larger(lane_share[lane] * load->slack + next->rest[lane], least);
-    return least <= load->budget;
+    return least <= load->budget - fill->reserve;
 }
 
-static bool enter(struct fill *fill, int u, double volume, double depth, double budget);
+static bool is_outdone(struct fill *fill, const struct option *option, const struct load *load)
+{
+    uint64_t step = (uint64_t)smaller(load->time * fill->marks_per_time, 1e6);
+    uint64_t label = (fill->stamp * FILL_MOST_SERVICES + (uint64_t)option->i) << 20 | step;
+    struct mark *mark = &fill->marks[label * 0x9E3779B97F4A7C15U >> (64 - FILL_MARK_BITS)];
+    double budget = load->budget - load->slack;
+    if (mark->label == label && mark->budget >= budget)
+        return true;
+    *mark = (struct mark){label, budget};
+    return false;
+}
+
+static bool enter(struct fill *fill, int u, struct entry entry);
 
 static bool close_shelf(struct fill *fill, int u, const struct load *load)
 {
@@ -208,16 +230,22 @@ static bool close_shelf(struct fill *fill, int u, const struct load *load)
         return true;
     if (fill->only_full && time + load->least_left < shelf->room.time)
         return false;
-    return enter(fill, u + 1, load->volume, load->depth, load->budget - load->slack);
+    struct entry next = {load->volume, load->depth, load->budget - load->slack};
+    if (!fill->collect)
+        return !was_seen(fill, u + 1) && enter(fill, u + 1, next);
+    fill->collect(fill->context, next);
+    return false;
 }
 
 static bool decide(struct fill *fill, int u, const struct option *option, struct load load)
 {
     const struct shelf *shelf = &fill->shelf[u];
-    for (; can_afford(option, &load); option++) {
+    for (; can_afford(fill, option, &load); option++) {
         fill->work += STEP_WORK;
         if (option == shelf->open + shelf->open_count)
             return close_shelf(fill, u, &load);
+        if (fill->collect && is_outdone(fill, option, &load))
+            return false;
         int i = option->i;
         int twin = fill->roster->twin[i];
         double time = option->cost * load.volume;
@@ -229,7 +257,7 @@ static bool decide(struct fill *fill, int u, const struct option *option, struct
                              load.budget - option->take,
                              load.least_left};
         if (taken.time <= shelf->room.time && taken.valley <= shelf->deepest &&
-            can_afford(option + 1, &taken) && (twin < 0 || is_placed(fill, twin))) {
+            can_afford(fill, option + 1, &taken) && (twin < 0 || is_placed(fill, twin))) {
             fill->host[i] = u;
             flip_placed(fill, i);
             if (decide(fill, u, option + 1, taken))
@@ -266,17 +294,19 @@ static const struct option *open_shelf(struct fill *fill, struct shelf *shelf, d
     return first;
 }
 
-static bool enter(struct fill *fill, int u, double volume, double depth, double budget)
+static bool enter(struct fill *fill, int u, struct entry entry)
 {
     struct shelf *shelf = &fill->shelf[u];
-    bool repeats = u > 1 && u + 1 < fill->roster->m;
-    if (volume > shelf->room.most_in || depth > shelf->deepest || (repeats && was_seen(fill, u)) ||
-        budget < 0)
+    if (entry.volume > shelf->room.most_in || entry.depth > shelf->deepest)
         return false;
-    struct load load = {
-        volume,  shelf->room.in * volume, depth, depth, shelf->limit - shelf->slope * depth, budget,
-        INFINITY};
-    return decide(fill, u, open_shelf(fill, shelf, budget), load);
+    struct load load = {.volume = entry.volume,
+                        .time = shelf->room.in * entry.volume,
+                        .depth = entry.depth,
+                        .valley = entry.depth,
+                        .slack = shelf->limit - shelf->slope * entry.depth,
+                        .budget = entry.budget,
+                        .least_left = INFINITY};
+    return decide(fill, u, open_shelf(fill, shelf, entry.budget - fill->reserve), load);
 }
 
 enum verdict fill_search(struct fill *fill, uint64_t work)
@@ -284,9 +314,22 @@ enum verdict fill_search(struct fill *fill, uint64_t work)
     memset(fill->placed, 0, (size_t)fill->words * sizeof *fill->placed);
     fill->stamp++;
     fill->stopped = false;
+    fill->reserve = 0;
+    fill->collect = NULL;
     fill->work_end = fill->work + work;
-    bool found = enter(fill, 0, fill->roster->model->input_size, 0, fill->budget);
-    search_spend(fill->roster->search, fill->work - fill->work_reported);
-    fill->work_reported = fill->work;
-    return found ? PLAN_FOUND : fill->stopped ? UNDECIDED : NO_PLAN;
+    bool found = enter(fill, 0, (struct entry){fill->roster->model->input_size, 0, fill->budget});
+    enum verdict verdict = found ? PLAN_FOUND : fill->stopped ? UNDECIDED : NO_PLAN;
+    report_work(fill);
+    return verdict;
+}
+
+bool fill_one(struct fill *fill, int u, struct entry entry, uint64_t work_end)
+{
+    fill->stopped = false;
+    fill->work_end = work_end;
+    fill->marks_per_time = MARKS_PER_PERIOD / larger(fill->shelf[u].room.time, 1e-300);
+    fill->stamp++;
+    enter(fill, u, entry);
+    report_work(fill);
+    return !must_stop(fill);
 }

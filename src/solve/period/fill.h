@@ -6,7 +6,12 @@
 
 enum verdict { NO_PLAN, PLAN_FOUND, UNDECIDED };
 
-enum { FILL_MOST_SERVICES = 1024, FILL_MOST_PROCESSORS = 1024, FILL_LANES = 4 };
+enum {
+    FILL_MOST_SERVICES = 1024,
+    FILL_MOST_PROCESSORS = 1024,
+    FILL_LANES = 4,
+    FILL_MARK_BITS = 14
+};
 
 /* A service that one processor may take or leave, and what either costs in regret. */
 struct option {
@@ -28,6 +33,17 @@ struct shelf {
     int open_count;
 };
 
+/* Where the chain stands on entering a processor. */
+struct entry {
+    double volume, depth;
+    double budget; /* Regret still to spend. */
+};
+
+struct mark {
+    uint64_t label;
+    double budget;
+};
+
 struct fill {
     const struct roster *roster;
     int words;
@@ -36,12 +52,21 @@ struct fill {
     double *later; /* Each service's least regret from the next processor on. */
     double budget; /* The regret that a whole plan can have. */
     bool only_full;
+    double reserve; /* Of that budget, what must be left. */
     uint64_t *placed;
     int *host; /* After PLAN_FOUND, the plan. */
 
     uint64_t *seen; /* A cache of (processor, services placed) that lead nowhere. */
     size_t seen_mask;
     uint64_t stamp;
+
+    /* If set, each way to fill a processor is passed here instead of being followed up. */
+    void (*collect)(void *context, struct entry next);
+    void *context;
+    /* Collecting need not be exact: of the loads that take much the same time at one option, it
+     * follows up only those with less regret than any before. */
+    struct mark *marks;
+    double marks_per_time;
 
     uint64_t work, work_reported, work_end;
     bool stopped;
@@ -66,5 +91,9 @@ void fill_prepare_priced(struct fill *fill, const struct lp *lp, const struct ba
 
 /* Searches as prepared, for at most `work` steps. */
 enum verdict fill_search(struct fill *fill, uint64_t work);
+
+/* Passes to `collect` each way to fill processor u after the services in `placed`, until the
+ * fill's work reaches `work_end`. False if it was cut short. */
+bool fill_one(struct fill *fill, int u, struct entry entry, uint64_t work_end);
 
 #endif

@@ -9,12 +9,12 @@
 #include <string.h>
 
 #define DEEPEST_CHAIN 300.0
-#define WIDEST_CHORD 12.0 /* A wider one says nothing, and its slope would swamp the other rows.   \
-                           */
-#define PROBE_GIVE 100   /* A probe's row gives way long before the rows that it is tried against. \
-                          */
-#define WINDOW_GIVE 1e-4 /* A window's hardly gives at all, which leaves z to measure the loads.   \
-                          */
+/* A wider one says nothing, and its slope would swamp the other rows. */
+#define WIDEST_CHORD 12.0
+/* A probe's row gives way long before the rows that it is tried against. */
+#define PROBE_GIVE 100.0
+/* A window's hardly gives at all, which leaves z to measure the loads. */
+#define WINDOW_GIVE 1e-4
 #define DEPTH_ROUNDING 1e-9
 
 enum { BEFORE_VALLEY, AFTER_VALLEY, WORD_BITS = 64, MOST_PROCESSORS = 128, MOST_CELLS = 500000 };
@@ -101,6 +101,47 @@ bool lp_forbid_oversized(struct lp *lp, struct basis *basis, int u)
             !basis_forbid(&lp->simplex, basis, i, u))
             return false;
     }
+    return true;
+}
+
+/* The least volume in the valley of processor u, given the least that can enter: no filters do
+ * better in its time than those of lowest rank, the last taken in part, and one must fit whole. */
+static double least_valley(struct lp *lp, const struct basis *basis, int u, double entering)
+{
+    const struct roster *roster = lp->roster;
+    int n = roster->n;
+    double time = lp->room[u].time - lp->room[u].in * entering;
+    double volume = entering;
+    double left = time;
+    bool one_fits = false;
+    for (int k = 0; k < roster->filters[u] && (left >= 0 || !one_fits); k++) {
+        int i = roster->order[cell(n, u, k)];
+        if (!basis->allow[cell(n, u, i)])
+            continue;
+        double cost = roster->cost[cell(n, u, i)];
+        double need = cost * volume;
+        one_fits |= cost * entering <= time;
+        double undone = need <= left ? 0 : left > 0 ? 1 - left / need : 1;
+        volume *= roster->sigma[i] + (1 - roster->sigma[i]) * undone;
+        left -= need;
+    }
+    return one_fits ? volume : entering;
+}
+
+bool lp_propagate(struct lp *lp, struct basis *basis)
+{
+    double input = lp->roster->model->input_size;
+    double entering = input;
+    for (int u = 0; u < lp->roster->m; u++) {
+        double deepest = log(input / least_valley(lp, basis, u, entering)) + DEPTH_ROUNDING;
+        if (deepest < basis->deepest[u]) {
+            basis->deepest[u] = deepest;
+            if (deepest < basis->shallowest[u] || !lp_forbid_oversized(lp, basis, u))
+                return false;
+        }
+        entering = volume_at(lp, basis->deepest[u]);
+    }
+    spend(lp, 2 * cell(lp->roster->n, lp->roster->m, 0));
     return true;
 }
 

@@ -44,6 +44,9 @@ bool lp_start(struct lp *lp, struct basis *basis, const double *valley);
  * then has nowhere to run. */
 bool lp_forbid_oversized(struct lp *lp, struct basis *basis, int u);
 
+/* Narrows the windows' deep ends, each from the one before. False if one closes. */
+bool lp_propagate(struct lp *lp, struct basis *basis);
+
 /* Pivots to the least z, and returns simplex_certify(): above 0, no plan is in the windows. */
 double lp_solve(struct lp *lp, struct basis *basis);
 

@@ -1,17 +1,18 @@
-/* Annealing lowers the best period, and trials raise the bound: each trial picks a period between
- * the two and searches until it has ruled that period out or found a plan. A trial nearer the
- * optimum takes far longer, so the step towards it follows what the last trials cost. */
+/* Scouting lowers the best period, and trials raise the bound: each trial picks a period between
+ * the two and searches until it has ruled that period out or found a plan.
+ * docs/methods-period.md explains the whole. */
 #include "solve/period/period.h"
 
 #include "solve/first_plan.h"
 #include "solve/fixed/fixed.h"
 #include "solve/period/crew.h"
 #include "solve/period/fluid.h"
+#include "solve/period/trials.h"
 
 /* With no plan this much better than the best, the best is optimal up to rounding. */
 #define HAIR (1 - 1e-10)
 
-enum { SHORTEST_ROUND = 30000, LONGEST_ROUND = 4000000, GLANCES = 60, SMALL_CELLS = 400 };
+enum { SHORTEST_ROUND = 30000, LONGEST_ROUND = 4000000, GLANCES = 60, SMALL_TRIAL_PER_CELL = 3000 };
 
 struct solver {
     struct search *search;
@@ -20,10 +21,7 @@ struct solver {
     struct crew crew;
     double *valley;
 
-    double trial;        /* The period on trial. */
-    double step;         /* How far into the gap the next one goes, as a fraction. */
-    uint64_t trial_work; /* Spent on this one, */
-    uint64_t proof_work; /* and on all before it. */
+    struct trials trials;
     uint64_t plain_credit, plain_length; /* A plain search cannot pause, so it is saved up for. */
 };
 
@@ -63,7 +61,7 @@ static enum verdict search_plainly(struct solver *solver, double period, uint64_
 static void glance(struct solver *solver)
 {
     struct search *search = solver->search;
-    uint64_t work = 10000 + (uint64_t)60 * cells(solver);
+    uint64_t work = 10000 + 60 * cells(solver);
     for (int k = 0; k < GLANCES && search_spend(search, 0); k++) {
         double best = search_value(search);
         double halfway = sqrt(larger(search_bound(search), best * 1e-6)) * sqrt(best);
@@ -72,55 +70,44 @@ static void glance(struct solver *solver)
     }
 }
 
-static double next_trial(const struct solver *solver)
+static void begin_trial(struct solver *solver, double period)
 {
-    double bound = search_bound(solver->search);
-    double last = goal(solver->search);
-    return solver->step > 0.75 ? last : bound + solver->step * (last - bound);
-}
-
-static void begin_trial(struct solver *solver, bool retreating)
-{
-    double period = next_trial(solver);
-    solver->proof_work += solver->trial_work;
-    solver->trial_work = 0;
-    if (!fluid_allows(&solver->fluid, period, solver->valley)) {
+    struct crew *crew = &solver->crew;
+    trials_begin(&solver->trials, period, search_bound(solver->search));
+    if (!fluid_allows(&solver->fluid, period, solver->valley))
         rule_out(solver->search, period);
-    } else if (solver->crew.has_tree) {
-        if (retreating && period <= solver->trial)
-            crew_retreat(&solver->crew, period);
-        else
-            crew_start(&solver->crew, period, solver->valley);
-    }
-    solver->trial = period;
+    else if (crew->worker[0].tree.has_root)
+        crew_restart(crew, period);
+    else if (crew->has_tree)
+        crew_start(crew, period, solver->valley);
 }
 
+/* The first trial is of the goal itself, and lasts at least until its root is split: the windows
+ * found there hold for every later trial. */
 static void review_trial(struct solver *solver)
 {
     struct search *search = solver->search;
     struct crew *crew = &solver->crew;
-    if (crew->has_tree && search_bound(search) < solver->trial && crew_tree_is_closed(crew))
-        rule_out(search, solver->trial);
+    struct trials *trials = &solver->trials;
+    bool rooting = crew->has_tree && !crew->worker[0].tree.has_root;
+    if (crew->has_tree && search_bound(search) < trials->period && crew_tree_is_closed(crew))
+        rule_out(search, trials->period);
     if (search_is_settled(search))
         return;
-    double before = (double)solver->proof_work + 20000 * (double)cells(solver);
-    double spent = (double)solver->trial_work;
-    if (search_bound(search) >= solver->trial) {
-        solver->step = smaller(solver->step * (spent < before / 8   ? 1.5
-                                               : spent < before / 2 ? 1
-                                                                    : 0.7),
-                               1);
-        begin_trial(solver, false);
-    } else if (spent > before * (1 + 10 * crew_fraction_closed(crew))) {
-        double reach =
-            (solver->trial - search_bound(search)) / (goal(search) - search_bound(search));
-        solver->step = smaller(reach, 1) / 2;
-        begin_trial(solver, true);
-    } else if (goal(search) < solver->trial) {
-        solver->trial = goal(search);
+    double bound = search_bound(search);
+    if (trials->period == 0 || (rooting && bound >= trials->period)) {
+        begin_trial(solver, goal(search));
+    } else if (bound >= trials->period) {
+        begin_trial(solver, trials_after_proof(trials, bound, goal(search)));
+    } else if (!rooting && trials_is_hopeless(trials, crew_fraction_closed(crew))) {
+        begin_trial(solver, trials_after_giving_up(trials, bound, goal(search)));
+    } else if (goal(search) < trials->period) {
+        trials->period = goal(search);
         if (crew->has_tree)
-            crew_shorten(crew, solver->trial);
+            crew_shorten(crew, trials->period);
     }
+    if (rooting)
+        trials_excuse(trials);
 }
 
 static void save_for_plain_search(struct solver *solver, uint64_t work)
@@ -130,21 +117,21 @@ static void save_for_plain_search(struct solver *solver, uint64_t work)
         return;
     const struct fill *fill = &solver->crew.worker[0].fill;
     uint64_t before = fill->work;
-    if (search_plainly(solver, solver->trial, solver->plain_length) == UNDECIDED)
+    if (search_plainly(solver, solver->trials.period, solver->plain_length) == UNDECIDED)
         solver->plain_length *= 2;
     uint64_t spent = fill->work - before;
     solver->plain_credit -= spent < solver->plain_credit ? spent : solver->plain_credit;
-    solver->trial_work += solver->crew.has_tree ? 0 : spent;
+    solver->trials.work += solver->crew.has_tree ? 0 : spent;
 }
 
-/* Annealing has the first run to itself, and then half the time until it stops finding anything. */
+/* Scouting has its first turns to itself, and then half the time until it stops finding much. */
 static double proof_share(const struct solver *solver, uint64_t work, uint64_t work_at_best)
 {
-    const struct annealer *annealer = &solver->crew.worker[0].annealer;
-    if (solver->crew.runs <= 1 && annealer->done <= annealer->length - 1 &&
-        !solver->search->no_shortcuts)
+    const struct scout *scout = &solver->crew.worker[0].scout;
+    int turns_ended = scout->turns - (scout->task != SCOUT_IDLE);
+    if (turns_ended < 1 + scout->has_beam && !solver->search->no_shortcuts)
         return 0;
-    return work > 3 * work_at_best || cells(solver) <= 200 ? 0.8 : 0.5;
+    return work > 3 * work_at_best || !scout->has_beam ? 0.8 : 0.5;
 }
 
 static void work_in_rounds(struct solver *solver)
@@ -154,20 +141,21 @@ static void work_in_rounds(struct solver *solver)
     uint64_t work = 0;
     uint64_t work_at_best = 0;
     solver->plain_length = 100000 + 200 * cells(solver);
-    solver->step = cells(solver) <= SMALL_CELLS ? 1 : 0.5;
+    solver->trials.small_work = SMALL_TRIAL_PER_CELL * (double)cells(solver);
     while (search_spend(search, 0)) {
-        uint64_t round = SHORTEST_ROUND + 20 * cells(solver) + work / 8;
-        if (work / 8 > LONGEST_ROUND) {
-            round = LONGEST_ROUND + 20 * cells(solver);
+        /* Short rounds answer a quick search at once; long ones pay for starting threads. */
+        bool long_search = work / 8 > LONGEST_ROUND;
+        if (long_search)
             crew_hire_all(crew);
-        }
+        uint64_t round =
+            20 * cells(solver) + (long_search ? LONGEST_ROUND : SHORTEST_ROUND + work / 8);
         double share = proof_share(solver, work, work_at_best);
         if (share > 0)
             review_trial(solver);
         double best = search_value(search);
-        solver->trial_work += crew_work(crew, round, share);
+        solver->trials.work += crew_work(crew, round, share);
         if (share > 0 && !(search->no_shortcuts && crew->has_tree) &&
-            solver->trial < search_value(search))
+            solver->trials.period < search_value(search))
             save_for_plain_search(solver, crew->has_tree ? round / 32 : 2 * round);
         work += round;
         if (search_value(search) < best * (1 - 1e-4))

@@ -39,6 +39,12 @@ struct room room_at(const struct model *model, int u, double period);
 bool roster_offer(const struct roster *roster, const int *host, struct plan *plan);
 void hosts_of(const struct plan *plan, int m, int *host);
 
+/* The share of its processor's time that a service of the usual size takes. */
+static inline double grain(const struct roster *roster)
+{
+    return smaller((double)roster->m / roster->n, 1);
+}
+
 static inline size_t cell(int n, int u, int i)
 {
     return (size_t)u * (size_t)n + (size_t)i;

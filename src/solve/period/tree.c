@@ -3,6 +3,13 @@
  * Otherwise its windows are narrowed while that pays, and then it is split. */
 #include "solve/period/tree.h"
 
+/* A try at filling gets this much work, and tries that fail at most so many times what the
+ * relaxation has spent. */
+#define FILL_WORK_PER_CELL 1000
+#define MOST_FILL_WASTE 1.5
+/* A window is probed if it may gain this fraction of the average. */
+#define LEAST_PROBED_GAIN 0.3
+
 bool tree_init(struct tree *tree, const struct roster *roster, struct fill *fill)
 {
     *tree = (struct tree){.fill = fill, .fill_reach = 1};
@@ -60,11 +67,9 @@ void tree_shorten(struct tree *tree, double period)
     lp_set_period(&tree->lp, period);
 }
 
-void tree_retreat(struct tree *tree, double period)
+void tree_restart(struct tree *tree, double period)
 {
-    struct basis *basis = plant(tree, period);
-    if (tree->has_root)
-        basis_copy(&tree->lp.simplex, basis, tree->root);
+    basis_copy(&tree->lp.simplex, plant(tree, period), tree->root);
 }
 
 /* The side that moves the solution less comes first, as it is more likely to hold a plan. */
@@ -113,15 +118,16 @@ static enum verdict fill_node(struct tree *tree, const struct node *node, uint64
     return fill_search(tree->fill, work);
 }
 
-/* Tries only where a try has a fair chance, and wastes no more than the relaxation spends. */
+/* Tries only where a try has a fair chance, which it learns as it goes. */
 static enum verdict try_filling(struct tree *tree, const struct node *node)
 {
-    if (!tree->fill || -node->excess > tree->fill_reach || tree->fill_waste > tree->lp.work * 0.5) {
+    if (!tree->fill || -node->excess > tree->fill_reach ||
+        tree->fill_waste > tree->lp.work * MOST_FILL_WASTE) {
         tree->fill_reach *= 1.002;
         return UNDECIDED;
     }
     const struct roster *roster = tree->lp.roster;
-    uint64_t work = (uint64_t)1000 * cell(roster->n, roster->m, 0);
+    uint64_t work = FILL_WORK_PER_CELL * cell(roster->n, roster->m, 0);
     enum verdict verdict = fill_node(tree, node, work);
     if (verdict == UNDECIDED) {
         tree->fill_waste += work;
@@ -132,9 +138,11 @@ static enum verdict try_filling(struct tree *tree, const struct node *node)
     return verdict;
 }
 
+/* Narrowing goes on while the chords hide enough of the excess and the last round took enough off
+ * it. It is worth far more at the root, where the whole tree profits. */
 static bool narrowing_pays(const struct node *node, double chord_gain)
 {
-    double least_gain = node->level == 0 ? 0.1 : 0.7;
+    double least_gain = node->level == 0 ? 0.1 : 1.5;
     double most_left = node->level == 0 ? 0.9 : 0.7;
     return chord_gain > least_gain * -node->excess &&
            node->excess > node->excess_before * most_left;
@@ -143,7 +151,7 @@ static bool narrowing_pays(const struct node *node, double chord_gain)
 static void split(struct tree *tree, struct node *node)
 {
     const struct simplex *simplex = &tree->lp.simplex;
-    if (node->level == 0) {
+    if (node->level == 0 && !tree->has_root) {
         basis_copy(simplex, tree->root, node->basis);
         tree->has_root = true;
     }
@@ -155,9 +163,28 @@ static void split(struct tree *tree, struct node *node)
     node->stage = can_split && node[1].basis ? NODE_SPLIT : NODE_LEAF;
 }
 
+/* The root's windows hold for shorter periods too, and its excess says about how much shorter a
+ * period must be for the relaxation alone to rule it out. */
+static void harvest_bound(struct tree *tree, const struct node *root)
+{
+    struct lp *lp = &tree->lp;
+    double period = lp->period;
+    for (int k = 0; k < 3; k++) {
+        double shorter = period * exp(root->excess * (1.05 + 0.25 * k * k));
+        if (shorter <= larger(tree->ruled_out, search_bound(lp->roster->search)))
+            break;
+        lp_set_period(lp, shorter);
+        basis_copy(&lp->simplex, tree->scratch, root->basis);
+        if (!lp_propagate(lp, tree->scratch) || lp_solve(lp, tree->scratch) > 0)
+            tree->ruled_out = shorter;
+    }
+    lp_set_period(lp, period);
+}
+
 static enum verdict solve_node(struct tree *tree, struct node *node)
 {
-    node->excess = lp_solve(&tree->lp, node->basis);
+    node->excess =
+        lp_propagate(&tree->lp, node->basis) ? lp_solve(&tree->lp, node->basis) : INFINITY;
     if (node->side >= 0) {
         double reached = smaller(node->excess, 0.5 * -node[-1].excess);
         branching_learn(&tree->branching, node[-1].branch, node->side, reached - node[-1].excess);
@@ -176,6 +203,8 @@ static enum verdict solve_node(struct tree *tree, struct node *node)
     } else {
         split(tree, node);
     }
+    if (node->level == 0)
+        harvest_bound(tree, node);
     return UNDECIDED;
 }
 
@@ -194,7 +223,7 @@ static enum verdict probe_next(struct tree *tree, struct node *node)
     double total = 0;
     for (int v = 0; v < m; v++)
         total += gain[v];
-    if (gain[u] < 0.3 * total / m)
+    if (gain[u] < LEAST_PROBED_GAIN * total / m)
         return UNDECIDED;
     double tolerance = larger(0.03 * -node->excess + 0.05 * total, 1e-7);
     bool open = lp_narrow(&tree->lp, node->basis, tree->scratch, u, deep_end, tolerance);

@@ -28,8 +28,9 @@ struct tree {
     struct node path[TREE_DEEPEST + 1];
     int length; /* Of the path; 0 when nothing is left. */
     struct basis *scratch;
-    struct basis *root; /* As it was when it was split, */
+    struct basis *root; /* The first root, as it was when it was split, */
     bool has_root;      /* if it has been. */
+    double ruled_out;   /* The longest period that a root has been seen to rule out. */
 
     double closed;       /* The fraction of the tree that this search has closed. */
     double fill_reach;   /* The greatest regret at which filling is thought worth a try. */
@@ -44,8 +45,8 @@ void tree_release(struct tree *tree);
 void tree_start(struct tree *tree, double period, const double *valley);
 /* Goes on with a shorter period, for which all that has been ruled out stays ruled out. */
 void tree_shorten(struct tree *tree, double period);
-/* Starts again with a shorter period, keeping only what is known of the root. */
-void tree_retreat(struct tree *tree, double period);
+/* Starts again from the first root, with a period no longer than that one's. */
+void tree_restart(struct tree *tree, double period);
 /* Hands the largest part that `busy` has not begun to `idle`, which has nothing left. */
 void tree_hand_over(struct tree *busy, struct tree *idle);
 

@@ -1,0 +1,43 @@
+/* Builds a plan near a given one, a processor at a time, by the relaxation's prices. It packs far
+ * more tightly than annealing where each processor has many services. */
+#ifndef PLACER_SOLVE_PERIOD_BEAM_H
+#define PLACER_SOLVE_PERIOD_BEAM_H
+
+#include "solve/period/fill.h"
+
+enum { BEAM_WIDEST = 256 };
+
+/* A way to fill the first processors. */
+struct prefix {
+    struct entry entry;
+    int parent; /* Among the prefixes one processor shorter. */
+    int set;    /* Which of its level's sets it has placed. */
+};
+
+struct beam {
+    struct lp *lp; /* Borrowed. */
+    struct fill fill;
+    struct basis *basis;
+    struct prefix *prefixes; /* BEAM_WIDEST for each processor, best first. */
+    uint64_t *sets;
+    int *count;
+    double *valley;
+    int *host; /* Borrowed. */
+    double period;
+    uint64_t level_work;
+    int width;
+    int level; /* The processor to fill next; -1 before pricing. */
+    int parent;
+};
+
+/* False if out of memory. Release it either way. */
+bool beam_init(struct beam *beam, struct lp *lp);
+void beam_release(struct beam *beam);
+
+/* Sets out to fill every processor but the last up to `period`, in about `work` steps, keeping the
+ * volumes near those of the plan in `host`. The last takes the rest, whether or not it fits. */
+void beam_start(struct beam *beam, int *host, double period, uint64_t work);
+/* Goes on for about `work` steps. PLAN_FOUND: the new plan is in `host`. NO_PLAN proves nothing. */
+enum verdict beam_advance(struct beam *beam, uint64_t work);
+
+#endif
