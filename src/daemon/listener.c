@@ -49,7 +49,7 @@ bool address_resolve(const char *text, struct address *out, char *error, size_t 
     }
     /* Of a name's addresses prefer IPv4: people who write localhost go on to try 127.0.0.1. */
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *each = found; each; each = each->ai_next) {
+    for (const struct addrinfo *each = found->ai_next; each; each = each->ai_next) {
         if (each->ai_family == AF_INET && chosen->ai_family != AF_INET)
             chosen = each;
     }

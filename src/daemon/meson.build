@@ -17,7 +17,7 @@ daemon_sources = files(
 )
 
 daemon_needs = [http_dep, inih_dep, dependency('libsystemd')]
-daemon_main = is_variable('jobs_dep') ? files('main.c') : []
+daemon_main = files('main.c')
 daemon_deps = [declare_dependency(
   link_with: static_library('daemon', daemon_sources, c_args: daemon_args,
     dependencies: daemon_needs),

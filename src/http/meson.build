@@ -35,7 +35,7 @@ http_sources = files(
   'tokens.c',
 )
 
-http_needs = [codec_dep, get_variable('jobs_dep', []), log_dep, web_dep, microhttpd_dep,
+http_needs = [codec_dep, jobs_dep, log_dep, web_dep, microhttpd_dep,
   dependency('gnutls'), dependency('libuv')]
 http_dep = declare_dependency(
   link_with: static_library('http', http_sources, api_description, dependencies: http_needs),

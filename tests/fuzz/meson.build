@@ -4,6 +4,8 @@ fuzz_targets = [
   ['table', files('fuzz_table.c', 'exercise.c'), codec_dep],
   ['parameters', files('fuzz_parameters.c', 'exercise.c'), codec_dep],
   ['numbers', files('fuzz_numbers.c', 'exercise.c'), codec_dep],
+  ['http_fields', files('fuzz_http_fields.c'), http_dep],
+  ['daemon_files', files('fuzz_daemon_files.c'), daemon_deps],
 ]
 
 # They are declared in every build, for the linters, but link only with clang.
