@@ -19,10 +19,10 @@ static bool hire(struct crew *crew)
     struct fill *fill = crew->has_fill ? &worker->fill : NULL;
     /* On a small instance the tree finds the plans sooner than the beam would. */
     bool has_beam =
-        crew->has_tree && fill &&
+        crew->has_tree && crew->has_fill &&
         (cell(roster->n, roster->m, 0) > FEWEST_BEAM_CELLS || roster->search->no_shortcuts);
     uint64_t seed = roster->search->seed * MOST_WORKERS + (uint64_t)crew->hired;
-    if ((!fill || fill_init(fill, roster)) &&
+    if ((!crew->has_fill || fill_init(&worker->fill, roster)) &&
         (!crew->has_tree || tree_init(&worker->tree, roster, fill)) &&
         scout_init(&worker->scout, roster, has_beam ? &worker->tree.lp : NULL,
                    random_next(&seed))) {
@@ -53,7 +53,7 @@ bool crew_init(struct crew *crew, const struct roster *roster)
 
 void crew_release(struct crew *crew)
 {
-    for (int k = 0; crew->worker && k < crew->hired; k++)
+    for (int k = 0; k < crew->hired; k++)
         dismiss(&crew->worker[k]);
     if (crew->roster)
         search_free(crew->roster->search, crew->worker);
