@@ -78,7 +78,7 @@ static bool is_covered(const struct codec_error *error, const char *pointer)
 {
     for (size_t k = 0; k < error->fault_count; k++) {
         const char *known = error->faults[k].pointer;
-        size_t length = strnlen(known, strlen(pointer) + 1);
+        size_t length = strlen(known);
         if (length && strncmp(known, pointer, length) == 0 &&
             (pointer[length] == '\0' || pointer[length] == '/'))
             return true;

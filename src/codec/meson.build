@@ -15,6 +15,7 @@ codec_sources = files(
   'table/columns.c',
   'table/grid.c',
   'table/heading.c',
+  'table/names.c',
   'table/numerals.c',
   'table/rows.c',
   'table/services.c',

@@ -3,3 +3,4 @@ benchmark('polynomial', executable('bench_polynomial', 'polynomial.c', dependenc
   timeout: 300)
 bench_solve = executable('bench_solve', 'solve.c', dependencies: codec_dep)
 executable('bare_server', 'bare_server.c', dependencies: [microhttpd_dep, jansson_dep])
+benchmark('codec', executable('bench_codec', 'bench_codec.c', dependencies: codec_dep))

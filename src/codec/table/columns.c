@@ -17,7 +17,7 @@ size_t columns_find_header(const struct grid *grid, size_t *header)
         size_t known = 0;
         for (size_t k = 0; k < grid->rows[row].width && k < MOST_OTHER_COLUMNS; k++) {
             struct heading heading;
-            heading_read(&heading, grid_cell(grid, row, k), NULL);
+            heading_read(&heading, grid_cell(grid, row, k), &(struct known_names){0});
             known += heading.column.role <= ROLE_COST;
         }
         if (known > most) {
@@ -63,9 +63,10 @@ static void claim(struct header_reader *reader, size_t *owner, size_t place)
 
 static void claim_cost(struct header_reader *reader, const char *name, size_t place)
 {
-    size_t u = processor_find(reader->processors, name);
+    size_t u = known_names_find(&reader->columns->processors, name);
     if (u == PLACER_NOT_FOUND && reader->names_processors) {
-        u = json_array_size(reader->processors);
+        u = known_names_count(&reader->columns->processors);
+        known_names_add(&reader->columns->processors, name, reader->error);
         document_append(reader->processors, json_pack("{ss}", "name", name), reader->error);
     }
     if (u != PLACER_NOT_FOUND)
@@ -99,7 +100,7 @@ static void read_headings(struct header_reader *reader)
     bool units_need_brackets = reader->names_processors && has_several_costs(reader);
     for (size_t place = 1; place <= columns->count; place++) {
         struct heading heading;
-        heading_read(&heading, heading_at(reader, place), reader->processors);
+        heading_read(&heading, heading_at(reader, place), &columns->processors);
         if (units_need_brackets && heading.column.role == ROLE_WORK && heading.column.unit &&
             !strpbrk(heading_at(reader, place), "([") &&
             (heading.processor = cost_target_at(reader, place, &heading)))
@@ -166,20 +167,20 @@ static void check_completeness(struct header_reader *reader)
     struct columns *columns = reader->columns;
     if (!columns->place[ROLE_NAME])
         error_in_table(reader->error, reader->row_number, 0, "no column is headed \"name\"");
-    columns->processors = json_array_size(reader->processors);
+    size_t processors = known_names_count(&columns->processors);
     size_t costed = 0;
-    for (size_t u = 0; u < columns->processors; u++)
+    for (size_t u = 0; u < processors; u++)
         costed += columns->cost_place[u] != 0;
     if (!costed) {
         free(columns->cost_place);
         columns->cost_place = NULL;
         return;
     }
-    for (size_t u = 0; u < columns->processors; u++) {
+    for (size_t u = 0; u < processors; u++) {
         if (!columns->cost_place[u])
             error_in_table(reader->error, reader->row_number, 0,
                            "other processors have a cost column; add one headed \"cost %.60s\"",
-                           processor_name(reader->processors, u));
+                           known_names_at(&columns->processors, u));
     }
 }
 
@@ -204,6 +205,11 @@ bool columns_read(struct columns *columns, const struct grid *grid, json_t *docu
     columns->cost_place = calloc(columns->count + processors + 1, sizeof *columns->cost_place);
     if (!reader.processors || !columns->list || !columns->cost_place)
         return error_no_memory(error);
+    for (size_t u = 0; u < processors; u++) {
+        json_t *name = json_object_get(json_array_get(reader.processors, u), "name");
+        known_names_add(&columns->processors, json_is_string(name) ? json_string_value(name) : "",
+                        error);
+    }
     read_headings(&reader);
     read_units_row(columns, grid);
     check_units(&reader);
@@ -214,6 +220,7 @@ bool columns_read(struct columns *columns, const struct grid *grid, json_t *docu
 
 void columns_release(struct columns *columns)
 {
+    known_names_release(&columns->processors);
     free(columns->list);
     free(columns->cost_place);
     *columns = (struct columns){0};

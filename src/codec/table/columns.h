@@ -13,7 +13,7 @@ struct columns {
     size_t count;
     size_t place[ROLE_COST];
     size_t *cost_place; /* For each processor, or NULL if there are no such columns. */
-    size_t processors;
+    struct known_names processors;
 };
 
 /* Finds the row near the top with the most known headings, and returns how many it has. */

@@ -56,35 +56,47 @@ const char *role_field(enum role role)
     return spellings[role][0];
 }
 
-static const char *skip_punctuation(const char *text)
+static bool is_ignored(char c)
 {
-    for (;;) {
+    return c == ' ' || (ispunct((unsigned char)c) && c != '%');
+}
+
+/* Drops spaces and punctuation, once, so that each comparison after it ends at a letter or two. */
+static const char *squeezed(const char *text, char room[LONGEST_HEADING])
+{
+    size_t length = 0;
+    while (*text && length + 1 < LONGEST_HEADING) {
         size_t space = grid_space(text);
-        if (!space && (!ispunct((unsigned char)*text) || *text == '%'))
-            return text;
+        if (!space && !is_ignored(*text))
+            room[length++] = *text;
         text += space ? space : 1;
     }
+    room[length] = '\0';
+    return room;
 }
 
-bool same_words(const char *a, const char *b)
+static bool spells(const char *letters, const char *word)
 {
-    for (;; a++, b++) {
-        a = skip_punctuation(a);
-        b = skip_punctuation(b);
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+    for (; *word; word++) {
+        if (!is_ignored(*word) &&
+            tolower((unsigned char)*letters++) != tolower((unsigned char)*word))
             return false;
-        if (!*a)
-            return true;
     }
+    return !*letters;
 }
 
-static bool is_among(const char *text, const char *const words[MOST_SPELLINGS])
+static bool is_among(const char *letters, const char *const *words)
 {
-    for (size_t k = 0; words[k]; k++) {
-        if (same_words(text, words[k]))
-            return true;
-    }
-    return false;
+    while (*words && !spells(letters, *words))
+        words++;
+    return *words;
+}
+
+bool heading_is_total(const char *text)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", NULL};
+    char room[LONGEST_HEADING];
+    return is_among(squeezed(text, room), words);
 }
 
 static void cut_off(char *text, const char *ending)
@@ -96,8 +108,10 @@ static void cut_off(char *text, const char *ending)
 
 static const char *unit_named(const char *word)
 {
+    char room[LONGEST_HEADING];
+    const char *letters = squeezed(word, room);
     for (size_t k = 0; k < sizeof units / sizeof *units; k++) {
-        if (is_among(word, units[k]))
+        if (is_among(letters, units[k]))
             return units[k][0];
     }
     return NULL;
@@ -137,45 +151,28 @@ char *heading_cost_target(char *heading)
     return grid_trim(heading);
 }
 
-const char *processor_name(json_t *processors, size_t u)
-{
-    const char *name = json_string_value(json_object_get(json_array_get(processors, u), "name"));
-    return name ? name : "";
-}
-
-size_t processor_find(json_t *processors, const char *name)
-{
-    size_t found = PLACER_NOT_FOUND;
-    size_t loose_matches = 0;
-    for (size_t u = 0; u < json_array_size(processors); u++) {
-        const char *candidate = processor_name(processors, u);
-        if (strcmp(candidate, name) == 0)
-            return u;
-        if (same_words(candidate, name) && !loose_matches++)
-            found = u;
-    }
-    return loose_matches == 1 ? found : PLACER_NOT_FOUND;
-}
-
 /* Succeeds on a known word or a known processor. */
-static bool match(struct heading *heading, json_t *processors)
+static bool match(struct heading *heading, const struct known_names *processors)
 {
+    char room[LONGEST_HEADING];
+    const char *letters = squeezed(heading->text, room);
     for (enum role role = 0; role < ROLE_UNTITLED; role++) {
         heading->column.role = role;
-        if (role != ROLE_COST && is_among(heading->text, spellings[role]))
+        if (role != ROLE_COST && is_among(letters, spellings[role]))
             return true;
     }
     heading->column.role = ROLE_COST;
     heading->processor = heading->text;
-    if (processor_find(processors, heading->text) != PLACER_NOT_FOUND)
+    if (known_names_find(processors, heading->text) != PLACER_NOT_FOUND)
         return true;
     heading->processor = heading_cost_target(heading->text);
     if (!heading->processor)
         heading->column.role = ROLE_UNKNOWN;
-    return heading->processor && processor_find(processors, heading->processor) != PLACER_NOT_FOUND;
+    return heading->processor &&
+           known_names_find(processors, heading->processor) != PLACER_NOT_FOUND;
 }
 
-void heading_read(struct heading *heading, const char *cell, json_t *processors)
+void heading_read(struct heading *heading, const char *cell, const struct known_names *processors)
 {
     heading->column = (struct column){*cell ? ROLE_UNKNOWN : ROLE_UNTITLED, NULL};
     heading->processor = NULL;

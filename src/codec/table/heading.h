@@ -2,8 +2,7 @@
 #ifndef CODEC_TABLE_HEADING_H
 #define CODEC_TABLE_HEADING_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "codec/table/names.h"
 
 enum { LONGEST_HEADING = 256 };
 
@@ -47,8 +46,7 @@ static inline bool role_is_number(enum role role)
     return (role >= ROLE_SELECTIVITY && role <= ROLE_BYTES_OUT) || role == ROLE_COST;
 }
 
-/* `processors` is the instance's list, or NULL. */
-void heading_read(struct heading *heading, const char *cell, json_t *processors);
+void heading_read(struct heading *heading, const char *cell, const struct known_names *processors);
 const char *heading_nearest(const char *text);
 
 /* Cuts the unit off "time (ms)", "time_ms" or "cost [ms/row]", and returns it. */
@@ -56,12 +54,7 @@ const char *heading_cut_unit(char *heading);
 /* The "edge" of "cost edge", "cost on edge", "Cost (edge)" or "edge_cost"; else NULL. */
 char *heading_cost_target(char *heading);
 
-/* An exact match, else the only loose one, else PLACER_NOT_FOUND. */
-size_t processor_find(json_t *processors, const char *name);
-/* "" if the processor has none. */
-const char *processor_name(json_t *processors, size_t u);
-
-/* Equal but for case, spaces and punctuation. */
-bool same_words(const char *a, const char *b);
+/* "Total" and the like, at the head of a row. */
+bool heading_is_total(const char *text);
 
 #endif

@@ -4,18 +4,13 @@
 
 #include "codec/table/cells.h"
 
-/* Objects that lead to a name: from itself, and from its lower case unless two names share it. */
-struct known_names {
-    json_t *exact, *folded;
-};
-
 struct table {
     struct grid grid;
     struct columns columns;
     struct notation notation;
     size_t *rows; /* For each service, its row of the grid. */
     size_t service_count;
-    struct known_names services, processors;
+    struct known_names services; /* Only if any row may name another. */
     size_t names_left; /* A cell may list very many, so each counts against the limit on cells. */
     struct codec_error *error;
 };

@@ -49,9 +49,7 @@ static bool is_remark(const struct table *table, size_t row)
 static bool ends_with_totals(const struct table *table)
 {
     size_t last = table->rows[table->service_count - 1];
-    const char *name = cell_of(table, last, ROLE_NAME);
-    if (!same_words(name, "total") && !same_words(name, "totals") &&
-        !same_words(name, "grand total") && !same_words(name, "sum"))
+    if (!heading_is_total(cell_of(table, last, ROLE_NAME)))
         return false;
     for (size_t k = 0; k < table->columns.count; k++) {
         if (!role_is_number(table->columns.list[k].role))
@@ -106,7 +104,8 @@ bool table_find_services(struct table *table, const struct codec_limits *limits)
         table->service_count--;
     /* Every service gets a cost for each processor, however few cells its row has. */
     if (table->columns.cost_place &&
-        table->service_count > limits->max_json_tokens / table->columns.processors)
+        table->service_count >
+            limits->max_json_tokens / known_names_count(&table->columns.processors))
         return error_limit(table->error, "max_json_tokens", limits->max_json_tokens, "cells");
     return document_check_counts(table->service_count, 0, limits, table->error) &&
            !table->error->failure;

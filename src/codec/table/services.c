@@ -3,7 +3,6 @@
 
 #include "codec/document.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,35 +15,9 @@ static json_t *number_at(struct table *table, size_t row, size_t place, const st
     return isnan(number) ? json_string(cell) : json_real(number);
 }
 
-enum { LONGEST_FOLDED = 256 };
-
-static const char *folded(const char *name, char room[LONGEST_FOLDED])
-{
-    size_t length = strlen(name);
-    if (length >= LONGEST_FOLDED)
-        return name;
-    for (size_t k = 0; k <= length; k++)
-        room[k] = (char)tolower((unsigned char)name[k]);
-    return room;
-}
-
-static void learn_name(struct table *table, struct known_names *known, const char *name)
-{
-    char room[LONGEST_FOLDED];
-    const char *key = folded(name, room);
-    document_set(known->exact, name, json_null(), table->error);
-    document_set(known->folded, key,
-                 json_object_get(known->folded, key) ? json_null() : json_string(name),
-                 table->error);
-}
-
-/* The known name that `text` means, since spreadsheets capitalise what is typed; or NULL. */
 static const char *known_as(const struct known_names *known, const char *text)
 {
-    char room[LONGEST_FOLDED];
-    if (json_object_get(known->exact, text))
-        return text;
-    return json_string_value(json_object_get(known->folded, folded(text, room)));
+    return known_names_at(known, known_names_find(known, text));
 }
 
 static json_t *name_of(const struct known_names *known, const char *text)
@@ -75,7 +48,8 @@ static void add_field(struct table *table, size_t row, enum role role, json_t *s
                       const struct path *path)
 {
     const char *cell = cell_of(table, row, role);
-    const struct known_names *known = role == ROLE_AFTER ? &table->services : &table->processors;
+    const struct known_names *known =
+        role == ROLE_AFTER ? &table->services : &table->columns.processors;
     if (!*cell || (cell_is_blank(cell) && (role_is_number(role) || !known_as(known, cell))))
         return;
     struct path measured = {path, "measured", 0};
@@ -97,7 +71,7 @@ static void add_costs(struct table *table, size_t row, json_t *service, const st
     const struct columns *columns = &table->columns;
     json_t *costs = json_array();
     bool has_any = false;
-    for (size_t u = 0; u < columns->processors; u++) {
+    for (size_t u = 0; u < known_names_count(&columns->processors); u++) {
         size_t place = columns->cost_place[u];
         bool is_blank = cell_is_blank(grid_cell(&table->grid, row, place - 1));
         const struct path *where = PATH_INDEX(PATH_KEY(path, "costs"), u);
@@ -142,24 +116,14 @@ static json_t *make_service(struct table *table, size_t index)
     return service;
 }
 
-static void index_names(struct table *table, json_t *processors)
-{
-    table->services = (struct known_names){json_object(), json_object()};
-    table->processors = (struct known_names){json_object(), json_object()};
-    for (size_t i = 0; table->columns.place[ROLE_AFTER] && i < table->service_count; i++)
-        learn_name(table, &table->services, cell_of(table, table->rows[i], ROLE_NAME));
-    for (size_t u = 0; u < json_array_size(processors); u++)
-        learn_name(table, &table->processors, processor_name(processors, u));
-}
-
 /* Each processor runs its services in the order of their rows. */
-static json_t *make_current_plan(struct table *table, json_t *processors)
+static json_t *make_current_plan(struct table *table)
 {
     json_t *hosted = json_object();
     for (size_t i = 0; i < table->service_count; i++) {
         size_t row = table->rows[i];
         const char *cell = cell_of(table, row, ROLE_CURRENT);
-        const char *host = known_as(&table->processors, cell);
+        const char *host = known_as(&table->columns.processors, cell);
         if (host)
             document_append(document_member(hosted, host, json_array, table->error),
                             json_string(cell_of(table, row, ROLE_NAME)), table->error);
@@ -169,8 +133,8 @@ static json_t *make_current_plan(struct table *table, json_t *processors)
                            cell);
     }
     json_t *plan = json_array();
-    for (size_t u = 0; u < json_array_size(processors); u++) {
-        const char *name = processor_name(processors, u);
+    const char *name;
+    for (size_t u = 0; (name = known_names_at(&table->columns.processors, u)); u++) {
         json_t *services = document_member(hosted, name, json_array, table->error);
         document_append(plan, json_pack("{sssO}", "processor", name, "services", services),
                         table->error);
@@ -186,12 +150,13 @@ void table_fill_document(struct table *table, json_t *document)
     if (json_is_array(processors) && !json_array_size(processors))
         error_fault_at(table->error, "/processors",
                        "a table needs processors beside it, such as edge:1,cloud:8");
-    index_names(table, processors);
+    for (size_t i = 0; table->columns.place[ROLE_AFTER] && i < table->service_count; i++)
+        known_names_add(&table->services, cell_of(table, table->rows[i], ROLE_NAME), table->error);
     json_t *services = json_array();
     for (size_t i = 0; i < table->service_count && table->error->failure != CODEC_NO_MEMORY; i++)
         document_append(services, make_service(table, i), table->error);
     document_set(document, "services", services, table->error);
     if (table->columns.place[ROLE_CURRENT] && json_array_size(processors) &&
         !json_object_get(document, "current_plan"))
-        document_set(document, "current_plan", make_current_plan(table, processors), table->error);
+        document_set(document, "current_plan", make_current_plan(table), table->error);
 }

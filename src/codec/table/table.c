@@ -93,10 +93,7 @@ void table_free(struct table *table)
     grid_release(&table->grid);
     columns_release(&table->columns);
     free(table->rows);
-    json_decref(table->services.exact);
-    json_decref(table->services.folded);
-    json_decref(table->processors.exact);
-    json_decref(table->processors.folded);
+    known_names_release(&table->services);
     free(table);
 }
 
@@ -115,7 +112,7 @@ static size_t place_of(const struct columns *columns, const char *field)
 {
     const char *cost = after_step(field, "costs");
     size_t u = cost && *cost ? strtoul(cost + 1, NULL, 10) : SIZE_MAX;
-    if (columns->cost_place && u < columns->processors)
+    if (columns->cost_place && u < known_names_count(&columns->processors))
         return columns->cost_place[u];
     const char *counter = after_step(field, "measured");
     for (enum role role = 0; role < ROLE_CURRENT; role++) {
