@@ -4,7 +4,7 @@
 #include "solve/general/reasons.h"
 #include "solve/general/relax.h"
 #include "solve/general/sets.h"
-#include "solve/general/weights.h"
+#include "solve/general/steps.h"
 #include "solve/solve.h"
 #include "support/exhaustive.h"
 #include "support/instances.h"

@@ -6,6 +6,7 @@
  * the last order overtook. */
 #include "solve/general/forest.h"
 
+#include "solve/general/tariff.h"
 #include "solve/keys.h"
 
 #include <string.h>
@@ -130,26 +131,25 @@ static bool choose_parents(struct forest *forest)
 }
 
 /* `weights` is NULL for the latency, and `speed` NULL to take all processors as alike. */
-static bool describe(struct forest *forest, const double *weights, const double *speed)
+static bool describe(struct forest *forest, double *weights, const double *speed)
 {
     const struct graph *graph = forest->graph;
     const struct model *model = graph->model;
+    const struct tariff tariff = {.latency = !weights, .busy = weights};
     for (int i = 0; i < graph->n; i++) {
         double work = INFINITY;
-        for (int u = graph->first[i]; u <= graph->last[i]; u++) {
-            double scale = (weights ? weights[u] : 1) * (speed ? speed[u] : 1);
-            work = smaller(graph_cost(graph, i, u) * scale, work);
-        }
+        for (int u = graph->first[i]; u <= graph->last[i]; u++)
+            work = smaller(tariff_cost(&tariff, graph, i, u) * (speed ? speed[u] : 1), work);
         forest->nodes[i] =
             (struct node){work, model->services[i].selectivity, .parent = forest->root};
         if (i % 64 == 63 && !search_spend(forest->search, 64 * 3 * (uint64_t)graph->m))
             return false;
     }
     forest->constant =
-        link_weight(model, weights, 0) * link_latency(model, 0, model->input_size) +
-        link_weight(model, weights, graph->m) * link_latency(model, graph->m, graph->data_out);
+        tariff_link(&tariff, model, 0) * link_latency(model, 0, model->input_size) +
+        tariff_link(&tariff, model, graph->m) * link_latency(model, graph->m, graph->data_out);
     for (int u = 1; u < graph->m; u++) {
-        double weight = link_weight(model, weights, u);
+        double weight = tariff_link(&tariff, model, u);
         double work = weight * model->links[u].per_unit * graph->least_size[u];
         forest->nodes[graph->n + u - 1] =
             (struct node){speed ? work * speed[u - 1] : work, speed ? speed[u - 1] / speed[u] : 1,
@@ -184,8 +184,7 @@ static void repair_order(struct forest *forest, int *order)
     search_spend(forest->search, (uint64_t)graph->n * 30);
 }
 
-static double run_rounds(struct forest *forest, const double *weights, const double *speed,
-                         int *order)
+static double run_rounds(struct forest *forest, double *weights, const double *speed, int *order)
 {
     if (!describe(forest, weights, speed))
         return 0;
@@ -207,7 +206,7 @@ static double run_rounds(struct forest *forest, const double *weights, const dou
 }
 
 double forest_bound(struct search *search, const struct graph *graph, placer_objective measure,
-                    const double *weights, int *order)
+                    double *weights, int *order)
 {
     struct forest forest = {.search = search, .graph = graph, .root = graph->n + graph->m - 1};
     forest.nodes = search_alloc(search, (size_t)forest.root + 1, sizeof *forest.nodes);

@@ -8,6 +8,6 @@
  * `weights` are those of balance_weights(), and are used for the period only. `order` is NULL, or
  * receives an order that keeps `after`: the topological one at worst. */
 double forest_bound(struct search *search, const struct graph *graph, placer_objective measure,
-                    const double *weights, int *order);
+                    double *weights, int *order);
 
 #endif

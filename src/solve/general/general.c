@@ -2,13 +2,14 @@
  * plan, a relaxation the bound, and the search over sets both, until it is wide enough to prove. */
 #include "solve/general/general.h"
 
+#include "solve/fixed/fixed.h"
 #include "solve/general/anneal.h"
 #include "solve/general/fill.h"
 #include "solve/general/forest.h"
 #include "solve/general/reasons.h"
 #include "solve/general/relax.h"
 #include "solve/general/sets.h"
-#include "solve/general/weights.h"
+#include "solve/general/steps.h"
 
 enum {
     FIRST_EFFORT = 250000,
@@ -60,6 +61,8 @@ static void improve_plan(struct general *general)
     search_copy_best(search, &general->walk);
     anneal(search, &general->graph, &general->walk, general->effort, heats[general->round % 3],
            &general->random);
+    if (search_spend(search, 0))
+        fixed_best_cuts(search, general->walk.order);
 }
 
 static void solve_relaxation(struct general *general)
@@ -169,6 +172,8 @@ static bool open_search(struct general *general)
     if (by_period)
         raise_bound(search, largest_step_bound(search, graph));
     bool filled = fill_processors(search, graph, order, &general->walk);
+    if (filled && search_spend(search, 0))
+        fixed_best_cuts(search, order);
     search_free(search, order);
     return filled;
 }

@@ -52,17 +52,20 @@ static void find_least_sizes(struct graph *graph)
     }
 }
 
-/* The shrinking services go first, so that this is 0 if any order lets the volume underflow. */
-static void find_data_out(struct graph *graph)
+/* The shrinking services go first, so that data_out is 0 if any order lets the volume underflow. */
+static void find_volumes(struct graph *graph)
 {
-    graph->data_out = graph->model->input_size;
-    for (int growing = 0; growing < 2; growing++) {
-        for (int i = 0; i < graph->n; i++) {
-            double factor = graph->model->services[i].data_factor;
-            if ((factor > 1) == growing)
-                graph->data_out = volume_after(graph->data_out, factor);
-        }
+    const struct service *services = graph->model->services;
+    graph->least_rows = graph->least_data = graph->model->input_size;
+    graph->most_rows = larger(graph->model->input_size, DBL_MIN);
+    for (int i = 0; i < graph->n; i++) {
+        graph->least_rows = volume_after(graph->least_rows, smaller(services[i].selectivity, 1));
+        graph->least_data = volume_after(graph->least_data, smaller(services[i].data_factor, 1));
+        graph->most_rows *= larger(services[i].selectivity, 1);
     }
+    graph->data_out = graph->least_data;
+    for (int i = 0; i < graph->n; i++)
+        graph->data_out *= larger(services[i].data_factor, 1);
 }
 
 /* The geometric mean, over a sample of services, of how much faster than usual each runs on u. */
@@ -133,7 +136,7 @@ bool graph_init(struct graph *graph, struct search *search)
     find_windows(graph);
     if (graph->stranded < 0) {
         find_least_sizes(graph);
-        find_data_out(graph);
+        find_volumes(graph);
         fit_speeds(graph);
         table_costs(graph, search);
     }

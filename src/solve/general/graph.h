@@ -21,10 +21,11 @@ struct graph {
     int *first, *last;
     int stranded; /* A service with nowhere to run, or -1. If there is one, nothing below is set. */
 
-    double data_out;    /* On the last link, or a rounding error less. */
-    double *costs;      /* n by m; NULL where that would be too large. */
-    double *least_size; /* Data per row is at least this on each link. */
-    double *speed;      /* Of each processor, fitted to the costs; the fastest has 1. */
+    double least_rows, most_rows, least_data; /* Anywhere in any plan. */
+    double data_out;                          /* On the last link, or a rounding error less. */
+    double *costs;                            /* n by m; NULL where that would be too large. */
+    double *least_size;                       /* Data per row is at least this on each link. */
+    double *speed; /* Of each processor, fitted to the costs; the fastest has 1. */
 };
 
 /* False if out of memory. graph_release() must follow either way. */
@@ -57,13 +58,11 @@ static inline double limit_ceiling(double limit)
 /* The value from which on plans are of no interest: no better than the best, or over the limit. */
 double value_ceiling(const struct search *search);
 
-/* How much link u counts in a sum of cycle times with these weights, or in the latency if they are
- * NULL. With overlap, a cycle time is taken as its compute time alone. */
-static inline double link_weight(const struct model *model, const double *weights, int u)
+static inline double least_data_on(const struct graph *graph, int u)
 {
-    if (!weights)
-        return 1;
-    return model->overlap ? 0 : (u > 0 ? weights[u - 1] : 0) + (u < model->m ? weights[u] : 0);
+    if (u == 0)
+        return graph->model->input_size;
+    return u == graph->m ? graph->data_out : graph->least_data;
 }
 
 #endif

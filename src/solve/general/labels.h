@@ -16,12 +16,13 @@ struct usage {
 struct label {
     struct usage usage;
     double rows, data;
-    double bound;  /* On the objective of any plan that starts like this. */
-    double score;  /* The lower, the more promising. */
-    uint64_t hash; /* Of the set. */
-    int step;      /* The last: a service, or CUT. */
-    int trail;     /* Leads back to the earlier steps. */
-    int next;      /* With the same set, while in a pool. */
+    double bound;   /* On the objective of any plan that starts like this. */
+    double score;   /* The lower, the more promising. */
+    uint64_t hash;  /* Of the set. */
+    int step;       /* The last: a service, or CUT. */
+    int trail;      /* Leads back to the earlier steps. */
+    int next;       /* With the same set, while in a pool. */
+    bool must_stay; /* It is known that a cut cannot come next. */
     bool beaten;
     uint64_t set[]; /* A bit for each service placed. */
 };

@@ -11,7 +11,8 @@
 
 struct builder {
     struct outlook *outlook;
-    const double *weights, *speed; /* Either may be NULL, for all ones. */
+    struct tariff tariff;
+    const double *speed;    /* NULL for all ones. */
     struct errand *errands; /* The services, then a stack of link groups, the first on top. */
     int count;
     struct keyed *ranks;
@@ -42,7 +43,7 @@ static void add_processor(struct builder *builder, struct measure *measure, int 
 {
     const struct graph *graph = builder->outlook->graph;
     const struct model *model = graph->model;
-    double weight = link_weight(model, builder->weights, u + 1);
+    double weight = tariff_link(&builder->tariff, model, u + 1);
     if (u + 1 == graph->m) {
         measure->constant[u] = weight * link_latency(model, u + 1, graph->data_out);
     } else {
@@ -53,10 +54,9 @@ static void add_processor(struct builder *builder, struct measure *measure, int 
             measure->per_data[u] = measure->per_data[u + 1] + weight * model->links[u + 1].per_unit;
     }
     double speed = builder->speed ? builder->speed[u] : 1;
-    double scale = speed * (builder->weights ? builder->weights[u] : 1);
     for (int i = 0; i < graph->n; i++)
         builder->errands[i].cost =
-            smaller(graph_cost(graph, i, u) * scale, builder->errands[i].cost);
+            smaller(tariff_cost(&builder->tariff, graph, i, u) * speed, builder->errands[i].cost);
     for (int k = 0; k < builder->count; k++)
         builder->ranks[k] = (struct keyed){errand_rank(builder->errands[k]), k};
     sort_keyed(builder->ranks, builder->ranks + builder->count, builder->count);
@@ -68,7 +68,8 @@ static void add_processor(struct builder *builder, struct measure *measure, int 
     measure->lengths[u] = builder->count;
 }
 
-static bool build_measure(struct outlook *outlook, struct search *search, int kind)
+static bool build_measure(struct outlook *outlook, struct search *search, int kind,
+                          struct tariff tariff)
 {
     const struct graph *graph = outlook->graph;
     size_t m = (size_t)graph->m;
@@ -78,7 +79,7 @@ static bool build_measure(struct outlook *outlook, struct search *search, int ki
     measure->lengths = search_alloc(search, m, sizeof *measure->lengths);
     measure->per_data = search_alloc(search, 2 * m + places, sizeof(double));
     struct builder builder = {.outlook = outlook,
-                              .weights = kind == WEIGHTED_CYCLES ? outlook->weights : NULL,
+                              .tariff = tariff,
                               .speed = kind == LATENCY_BY_SPEED ? graph->speed : NULL,
                               .errands = outlook->remaining,
                               .count = graph->n,
@@ -98,8 +99,28 @@ static bool build_measure(struct outlook *outlook, struct search *search, int ki
     return going;
 }
 
+static bool build_priced_limits(struct outlook *outlook, struct search *search)
+{
+    const struct graph *graph = outlook->graph;
+    bool by_period = graph->model->objective == PLACER_PERIOD;
+    if (!(graph->traits & (TRAIT_MEMORY | (by_period ? TRAIT_MAX_LATENCY : TRAIT_MAX_PERIOD))))
+        return true;
+    double *prices = search_alloc(search, 2 * (size_t)graph->m, sizeof *prices);
+    if (!prices)
+        return false;
+    struct tariff *tariff = &outlook->tariff;
+    *tariff = (struct tariff){!by_period, prices, prices + graph->m};
+    for (int u = 0; by_period && u < graph->m; u++)
+        tariff->busy[u] = outlook->weights[u];
+    price_limits(search, graph, tariff);
+    double credit = 0;
+    for (int u = 0; u < graph->m; u++)
+        credit += tariff_credit(tariff, graph->model, u);
+    return credit == 0 || build_measure(outlook, search, PRICED_LIMITS, *tariff);
+}
+
 bool outlook_init(struct outlook *outlook, struct search *search, const struct graph *graph,
-                  const double *weights)
+                  double *weights)
 {
     const struct model *model = graph->model;
     size_t places = (size_t)graph->n + (size_t)graph->m + 1;
@@ -112,9 +133,12 @@ bool outlook_init(struct outlook *outlook, struct search *search, const struct g
     outlook->suffix = outlook->shrink + places;
     bool latency = model->objective == PLACER_LATENCY || model->max_latency < INFINITY;
     bool period = model->objective == PLACER_PERIOD || model->max_period < INFINITY;
-    return (!latency || build_measure(outlook, search, LATENCY_BY_COST)) &&
-           (!latency || graph->m == 1 || build_measure(outlook, search, LATENCY_BY_SPEED)) &&
-           (!period || build_measure(outlook, search, WEIGHTED_CYCLES));
+    const struct tariff plain = {.latency = 1};
+    return (!latency || build_measure(outlook, search, LATENCY_BY_COST, plain)) &&
+           (!latency || graph->m == 1 || build_measure(outlook, search, LATENCY_BY_SPEED, plain)) &&
+           (!period ||
+            build_measure(outlook, search, WEIGHTED_CYCLES, (struct tariff){.busy = weights})) &&
+           build_priced_limits(outlook, search);
 }
 
 void outlook_release(struct outlook *outlook, struct search *search)
@@ -124,6 +148,7 @@ void outlook_release(struct outlook *outlook, struct search *search)
         search_free(search, outlook->measures[kind].lengths);
         search_free(search, outlook->measures[kind].queues);
     }
+    search_free(search, outlook->tariff.busy);
     search_free(search, outlook->remaining);
     search_free(search, outlook->shrink);
 }
@@ -160,12 +185,11 @@ void outlook_survey(struct outlook *outlook, const uint64_t *set, int u)
 {
     const struct model *model = outlook->graph->model;
     int count = 0;
-    if (outlook->measures[LATENCY_BY_SPEED].queues)
-        survey_queue(outlook, &outlook->measures[LATENCY_BY_SPEED], set, u);
-    if (outlook->measures[LATENCY_BY_COST].queues)
-        count = survey_queue(outlook, &outlook->measures[LATENCY_BY_COST], set, u);
-    if (outlook->measures[WEIGHTED_CYCLES].queues)
-        count = survey_queue(outlook, &outlook->measures[WEIGHTED_CYCLES], set, u);
+    /* Only the first queue has links in it, and it is never the only one. */
+    for (int kind = 0; kind < MEASURES; kind++) {
+        if (outlook->measures[kind].queues)
+            count = survey_queue(outlook, &outlook->measures[kind], set, u);
+    }
 
     double before = 1;
     double after = 1;

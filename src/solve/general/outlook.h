@@ -2,7 +2,7 @@
 #ifndef PLACER_SOLVE_GENERAL_OUTLOOK_H
 #define PLACER_SOLVE_GENERAL_OUTLOOK_H
 
-#include "solve/general/graph.h"
+#include "solve/general/tariff.h"
 
 /* A service, or a group of links, in a queue sorted by rank. */
 struct errand {
@@ -10,7 +10,7 @@ struct errand {
     int service; /* n for links. */
 };
 
-/* One way to price the rest of a plan: the latency, or a weighted sum of the cycle times. */
+/* One way to price the rest of a plan: the latency, or the sum under some tariff. */
 struct measure {
     struct errand *queues; /* For each processor, n + m places. NULL if not in use. */
     int *lengths;
@@ -19,11 +19,12 @@ struct measure {
     double *per_row;  /* Set by outlook_survey(). */
 };
 
-enum { LATENCY_BY_COST, LATENCY_BY_SPEED, WEIGHTED_CYCLES, MEASURES };
+enum { LATENCY_BY_SPEED, LATENCY_BY_COST, WEIGHTED_CYCLES, PRICED_LIMITS, MEASURES };
 
 struct outlook {
     const struct graph *graph;
-    const double *weights;
+    double *weights;
+    struct tariff tariff; /* Of PRICED_LIMITS. */
     struct measure measures[MEASURES];
     double *shrink;       /* Set by outlook_survey(): the least data to come, per unit now. */
     double memory_needed; /* Set by outlook_survey(). */
@@ -33,7 +34,7 @@ struct outlook {
 
 /* False if out of memory, or if the search is to stop. outlook_release() must follow either way. */
 bool outlook_init(struct outlook *outlook, struct search *search, const struct graph *graph,
-                  const double *weights);
+                  double *weights);
 void outlook_release(struct outlook *outlook, struct search *search);
 
 /* Looks at the services outside `set`, from processor u on, in O(n + m). Afterwards, index n of

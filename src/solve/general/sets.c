@@ -20,7 +20,8 @@ struct footprint {
 /* Of the processors after one. */
 struct later {
     double memory;
-    double power; /* Weights times replicas, this processor included. */
+    double power;                /* Weights times replicas, this processor included. */
+    double credit, priced_power; /* Under the outlook's tariff, this processor included. */
     int64_t min_services;
 };
 
@@ -49,6 +50,21 @@ static bool tracks_memory(const struct sweep *sweep)
     return sweep->graph->traits & TRAIT_MEMORY;
 }
 
+/* What the tariff says of the objective: the sum to be paid, less the most the limits allow. */
+static double priced_bound(const struct sweep *sweep, const struct label *child, int u, int i)
+{
+    const struct outlook *outlook = sweep->outlook;
+    const struct tariff *tariff = &outlook->tariff;
+    if (!outlook->measures[PRICED_LIMITS].queues)
+        return 0;
+    double sum = tariff->latency * child->usage.latency + tariff->busy[u] * child->usage.load +
+                 tariff->memory[u] * child->usage.memory +
+                 outlook_rest(outlook, PRICED_LIMITS, u, i, child->rows, child->data) -
+                 sweep->later[u].credit;
+    return sweep->graph->model->objective == PLACER_PERIOD ? sum / sweep->later[u].priced_power
+                                                           : sum;
+}
+
 /* Sets the child's bound and score after a survey. False if it cannot lead to a plan of interest.
  */
 static bool appraise(struct sweep *sweep, struct label *child, int u, int i)
@@ -75,8 +91,8 @@ static bool appraise(struct sweep *sweep, struct label *child, int u, int i)
     bool by_period = model->objective == PLACER_PERIOD;
     if (by_period ? latency >= sweep->latency_ceiling : period >= sweep->period_ceiling)
         return false;
-    child->bound = by_period ? period : latency;
-    child->score = by_period ? mean : latency;
+    child->score = larger(priced_bound(sweep, child, u, i), by_period ? mean : latency);
+    child->bound = larger(child->score, by_period ? period : latency);
     if (child->bound < (by_period ? sweep->period_ceiling : sweep->latency_ceiling))
         return true;
     sweep->least_pruned = smaller(sweep->least_pruned, child->bound);
@@ -106,12 +122,35 @@ static bool should_swap(const struct sweep *sweep, int earlier, int i)
     return true;
 }
 
+static bool keeps_period(struct sweep *sweep, double cycle)
+{
+    if (cycle < sweep->period_ceiling)
+        return true;
+    if (sweep->graph->model->objective == PLACER_PERIOD)
+        sweep->least_pruned = smaller(sweep->least_pruned, cycle);
+    return false;
+}
+
+/* Whether the later processors could not take all that is left: it saves surveying them. */
+static bool rest_is_too_much(struct sweep *sweep, const struct label *child, int u, int i)
+{
+    const struct outlook *outlook = sweep->outlook;
+    double needed =
+        outlook->memory_needed * (1 - ROUNDING) - sweep->graph->model->services[i].memory;
+    if (needed > sweep->later[u].memory * LIMIT_SLACK)
+        return true;
+    if (!sweep->tracks_period)
+        return false;
+    double work = child->rows * outlook->measures[WEIGHTED_CYCLES].per_row[i];
+    return !keeps_period(sweep, work / sweep->later[u + 1].power);
+}
+
 static bool run_service(struct sweep *sweep, const struct label *parent, int u, int i)
 {
     const struct model *model = sweep->graph->model;
     const struct service *service = &model->services[i];
     double cost = graph_cost(sweep->graph, i, u);
-    if (cost == INFINITY || should_swap(sweep, parent->step, i) || !is_ready(service, parent->set))
+    if (cost == INFINITY || !is_ready(service, parent->set))
         return true;
     struct label *child = sweep->child;
     child->usage = parent->usage;
@@ -132,6 +171,7 @@ static bool run_service(struct sweep *sweep, const struct label *parent, int u, 
     sweep->unreported += CHILD_WORK;
     if (!appraise(sweep, child, u, i))
         return true;
+    child->must_stay = u + 1 < model->m && rest_is_too_much(sweep, child, u, i);
     child->hash = parent->hash ^ sweep->hashes[i];
     child->step = i;
     child->trail = parent->trail;
@@ -153,36 +193,41 @@ static bool survey(struct sweep *sweep, const struct label *label, int u)
     return search_spend(sweep->search, work);
 }
 
+/* On the last processor, the service of least rank may as well run next if it is ready; else -1. */
+static int obvious_next(const struct sweep *sweep, const struct label *parent)
+{
+    int least = -1;
+    for (int i = 0; i < sweep->graph->n; i++) {
+        if (!set_has(parent->set, i) && (least < 0 || sweep->ranks[i] < sweep->ranks[least]))
+            least = i;
+    }
+    return least >= 0 && is_ready(&sweep->graph->model->services[least], parent->set) ? least : -1;
+}
+
 static bool run_each_service(struct sweep *sweep, const struct label *parent, int u)
 {
     if (!survey(sweep, parent, u))
         return false;
+    int next = u + 1 == sweep->graph->m ? obvious_next(sweep, parent) : -1;
+    if (next >= 0)
+        return run_service(sweep, parent, u, next);
     for (int w = 0; w < sweep->pool.words; w++) {
         for (uint64_t rest = ~parent->set[w]; rest; rest &= rest - 1) {
             int i = 64 * w + __builtin_ctzll(rest);
             if (i >= sweep->graph->n)
                 break;
-            if (!run_service(sweep, parent, u, i))
+            if (!should_swap(sweep, parent->step, i) && !run_service(sweep, parent, u, i))
                 return false;
         }
     }
     return true;
 }
 
-static bool keeps_period(struct sweep *sweep, double cycle)
-{
-    if (cycle < sweep->period_ceiling)
-        return true;
-    if (sweep->graph->model->objective == PLACER_PERIOD)
-        sweep->least_pruned = smaller(sweep->least_pruned, cycle);
-    return false;
-}
-
 static bool may_leave(struct sweep *sweep, const struct label *label, int u)
 {
     const struct graph *graph = sweep->graph;
     const struct model *model = graph->model;
-    if (label->usage.lacking)
+    if (label->usage.lacking || label->must_stay)
         return false;
     for (int i = 0; graph->traits & (TRAIT_COSTS | TRAIT_ONLY_ON | TRAIT_MEMORY) && i < graph->n;
          i++) {
@@ -204,6 +249,7 @@ static bool enter_processor(struct sweep *sweep, const struct label *parent, int
     struct label *child = sweep->child;
     memcpy(child, parent, sweep->pool.labels.label_bytes);
     child->step = CUT;
+    child->must_stay = false;
     child->usage = (struct usage){.lacking = processor->min_services};
     if (sweep->tracks_period && !model->overlap)
         child->usage.load = receive;
@@ -266,9 +312,14 @@ static bool advance(struct sweep *sweep, int placed, int u)
 static bool start(struct sweep *sweep)
 {
     const struct model *model = sweep->graph->model;
+    const struct tariff *tariff = &sweep->outlook->tariff;
     struct later sum = {0};
     for (int u = model->m - 1; u >= 0; u--) {
         sum.power += sweep->outlook->weights[u] * model->processors[u].replicas;
+        if (tariff->busy) {
+            sum.credit += tariff_credit(tariff, model, u);
+            sum.priced_power += tariff->busy[u] * model->processors[u].replicas;
+        }
         sweep->later[u] = sum;
         sum.memory += model->processors[u].memory;
         sum.min_services += model->processors[u].min_services;
