@@ -119,10 +119,11 @@ static void check_sweeps(struct rig *rig, double optimum, uint64_t seed)
     require(outlook_init(&outlook, search, &rig->graph, rig->weights), "out of memory", seed);
     const double ceilings[] = {optimum * 0.9, optimum * (1 + 1e-9) + DBL_MIN, optimum * 2 + 1};
     const int widths[] = {1, 3, 100000};
-    for (int k = 0; k < 9; k++) {
+    for (int k = 0; k < 18; k++) {
         double ceiling = ceilings[k % 3];
         search->value = INFINITY;
-        struct sweep_result result = sweep_sets(search, &outlook, ceiling, widths[k / 3], false);
+        struct sweep_result result =
+            sweep_sets(search, &outlook, ceiling, widths[k / 3 % 3], k < 9 ? ANY_PLAN : BEST_PLAN);
         require(result.finished || search_value(search) == 0, "a sweep gave up", seed);
         require(is_true_bound(result.bound, optimum), "a sweep's bound is false", seed);
         if (result.finished && result.exhaustive && ceiling > optimum)

@@ -8,9 +8,9 @@
 
 #include <string.h>
 
-enum { MOVE_WORK = 90, TOKEN_WORK = 6, BATCH_WORK = 30000, SQUARINGS = 5 };
+enum { MOVE_WORK = 90, TOKEN_WORK = 6, BATCH_WORK = 30000, STAGES = 8 };
 
-#define COOLING 0.02 /* The last temperature over the first. */
+#define COOLING 0.03 /* The last temperature over the first. */
 
 struct station {
     double rows_out, data_out;
@@ -25,22 +25,23 @@ struct annealer {
     struct sequence sequence;
     struct plan *plan;
     struct station *stations, *trial; /* Index -1 of `stations` is the source. */
-    double per_value;                 /* One over the value at the start. */
+    double per_value;                 /* One over the value when the stage began. */
     double per_memory;                /* One over the mean need. */
     double latency;
     bool valid;
     double penalty, temperature;
+    int squarings;
     uint64_t work;
 };
 
-/* x^32 / 32, going on as a parabola above 1: all processors near the bottleneck feel a pull. */
-static double period_strain(double x)
+/* x^p / p, going on as a parabola above 1: all processors near the bottleneck feel a pull. */
+static double period_strain(double x, int squarings)
 {
-    const double power = 1 << SQUARINGS;
+    double power = 1 << squarings;
     if (x > 1)
         return 1 / power + (x - 1) * (1 + (x - 1) * power / 2);
     x = larger(x, 0.01);
-    for (int k = 0; k < SQUARINGS; k++)
+    for (int k = 0; k < squarings; k++)
         x *= x;
     return x / power;
 }
@@ -76,7 +77,7 @@ static bool price_station(const struct annealer *annealer, int u, const struct s
                                 link_busy(model, u + 1, data));
     station->latency = compute + link_latency(model, u + 1, data);
     station->strain = model->objective == PLACER_PERIOD
-                          ? period_strain(station->cycle * annealer->per_value)
+                          ? period_strain(station->cycle * annealer->per_value, annealer->squarings)
                           : station->latency * annealer->per_value;
     double services_over = larger(processor->min_services - (end - begin), 0);
     if (memory > processor->memory * LIMIT_SLACK)
@@ -150,8 +151,11 @@ static void try_move(struct annealer *annealer, uint64_t *random)
     }
 }
 
-static void start(struct annealer *annealer)
+/* Each stage measures against the plan it starts from, and more sharply than the last. */
+static void start_stage(struct annealer *annealer, int stage)
 {
+    annealer->squarings = 2 + stage / 2;
+    sequence_to_plan(&annealer->sequence, annealer->plan);
     const struct model *model = annealer->graph->model;
     double value = price_value(plan_price(model, annealer->plan, NULL), model->objective);
     double memory = 0;
@@ -159,7 +163,6 @@ static void start(struct annealer *annealer)
         memory += model->services[i].memory;
     annealer->per_value = 1 / larger(value, DBL_MIN);
     annealer->per_memory = model->n / larger(memory, 1e-290);
-    annealer->penalty = 1;
     annealer->stations[-1].rows_out = annealer->stations[-1].data_out = model->input_size;
     for (int u = 0; u < model->m; u++)
         price_station(annealer, u, &annealer->stations[u - 1], &annealer->stations[u]);
@@ -170,7 +173,10 @@ static void cool(struct annealer *annealer, uint64_t effort, double heat, uint64
 {
     const struct model *model = annealer->graph->model;
     double first = heat * (model->objective == PLACER_PERIOD ? 0.3 : 0.2) / model->n;
+    int stage = 0;
     for (uint64_t done = 0; done < effort;) {
+        if (done >= effort / STAGES * (uint64_t)stage && stage < STAGES)
+            start_stage(annealer, stage++);
         annealer->temperature = first * pow(COOLING, (double)done / (double)effort);
         annealer->work = 0;
         int balance = 0;
@@ -178,7 +184,7 @@ static void cool(struct annealer *annealer, uint64_t effort, double heat, uint64
             try_move(annealer, random);
             balance += annealer->valid ? 1 : -1;
         }
-        annealer->penalty *= balance > 0 ? 0.9 : 1.15;
+        annealer->penalty *= balance > 0 ? 0.85 : 1.15;
         annealer->penalty = smaller(larger(annealer->penalty, 0.01), 1e6);
         done += annealer->work;
         if (!search_spend(annealer->search, annealer->work))
@@ -191,12 +197,11 @@ void anneal(struct search *search, const struct graph *graph, struct plan *plan,
 {
     if (graph->n == 0 || graph->n + graph->m < 3)
         return;
-    struct annealer annealer = {.search = search, .graph = graph, .plan = plan};
+    struct annealer annealer = {.search = search, .graph = graph, .plan = plan, .penalty = 0.1};
     struct station *stations = search_alloc(search, 2 * (size_t)graph->m + 1, sizeof *stations);
     if (stations && sequence_init(&annealer.sequence, search, graph, plan)) {
         annealer.stations = stations + 1;
         annealer.trial = annealer.stations + graph->m;
-        start(&annealer);
         cool(&annealer, effort, heat, random);
         sequence_to_plan(&annealer.sequence, plan);
         sequence_release(&annealer.sequence, search);

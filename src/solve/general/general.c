@@ -57,7 +57,7 @@ static void raise_bound(struct search *search, double bound)
 static void improve_plan(struct general *general)
 {
     struct search *search = general->search;
-    static const double heats[] = {0.3, 1, 0.1};
+    static const double heats[] = {0.2, 1, 3};
     search_copy_best(search, &general->walk);
     anneal(search, &general->graph, &general->walk, general->effort, heats[general->round % 3],
            &general->random);
@@ -80,12 +80,12 @@ static void solve_relaxation(struct general *general)
                                  search_value(&relaxation->search) <= search_bound(general->search);
 }
 
-static struct sweep_result sweep(struct general *general, double ceiling, bool proof_only)
+static struct sweep_result sweep(struct general *general, double ceiling, enum sweep_goal goal)
 {
     struct search *search = general->search;
     ceiling = smaller(ceiling, search_value(search) * (1 - 10 * ROUNDING));
     struct sweep_result result =
-        sweep_sets(search, &general->outlook, ceiling, general->width, proof_only);
+        sweep_sets(search, &general->outlook, ceiling, general->width, goal);
     if (result.finished) {
         general->no_plan_exists = result.bound == INFINITY && !search_has_plan(search);
         raise_bound(search, result.bound);
@@ -104,10 +104,31 @@ static void probe_periods(struct general *general, uint64_t effort)
         double high = value_ceiling(search);
         if (high == INFINITY || low >= high * 0.999)
             return;
-        struct sweep_result result = sweep(general, low + share * (high - low), true);
+        struct sweep_result result = sweep(general, low + share * (high - low), PROOF_ONLY);
         work += result.work + FIRST_EFFORT / 100;
         share *= result.finished ? 1 : 0.4;
     }
+}
+
+/* A sweep for any plan returns one that only just fits, so each success lowers the ceiling further.
+ * Returns a sweep made at the true ceiling. */
+static struct sweep_result descend(struct general *general, uint64_t effort)
+{
+    struct search *search = general->search;
+    struct sweep_result first = sweep(general, value_ceiling(search), ANY_PLAN);
+    if (!first.found || search->model->objective == PLACER_LATENCY || !search_spend(search, 0))
+        return first;
+    if (first.exhaustive)
+        return sweep(general, value_ceiling(search), BEST_PLAN);
+    double share = 0.15;
+    for (uint64_t work = 0; work < effort && share > 0.01 && search_spend(search, 0);) {
+        double high = value_ceiling(search);
+        struct sweep_result result =
+            sweep(general, high - share * (high - search_bound(search)), ANY_PLAN);
+        work += result.work + FIRST_EFFORT / 100;
+        share = result.found ? smaller(share * 2, 0.6) : share / 3;
+    }
+    return first;
 }
 
 static void search_sets(struct general *general)
@@ -122,13 +143,7 @@ static void search_sets(struct general *general)
         return;
     }
     bool by_period = search->model->objective == PLACER_PERIOD;
-    struct sweep_result result;
-    uint64_t work = 0;
-    do {
-        result = sweep(general, value_ceiling(search), false);
-        work += result.work;
-    } while (by_period && result.found && (result.exhaustive || work < effort / 2) &&
-             search_spend(search, 0));
+    struct sweep_result result = descend(general, effort);
     general->sets_are_out = !result.finished;
     if (!result.finished || result.exhaustive)
         return;

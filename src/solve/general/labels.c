@@ -150,7 +150,7 @@ static bool make_room(struct pool *pool)
 static bool no_worse(const struct usage *a, const struct usage *b)
 {
     return a->load <= b->load && a->latency <= b->latency && a->memory <= b->memory &&
-           a->lacking <= b->lacking;
+           a->peak <= b->peak && a->lacking <= b->lacking;
 }
 
 bool pool_add(struct pool *pool, const struct label *label)

@@ -10,6 +10,7 @@ struct usage {
     double load;    /* Of the current processor: computing, and receiving unless they overlap. */
     double latency; /* So far. */
     double memory;  /* Used on the current processor. */
+    double peak;    /* The longest cycle so far, or the bound if that is more. */
     int lacking;    /* Services that the current processor must still take. */
 };
 

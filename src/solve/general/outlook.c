@@ -5,6 +5,7 @@
 
 #include "solve/general/labels.h"
 #include "solve/keys.h"
+#include "solve/twins.h"
 
 /* Figures per row are capped, which keeps them true bounds and keeps infinities out. */
 #define CAP 1e300
@@ -128,7 +129,9 @@ bool outlook_init(struct outlook *outlook, struct search *search, const struct g
                                 .weights = weights,
                                 .shrink = search_alloc(search, 2 * places, sizeof(double)),
                                 .remaining = search_alloc(search, places, sizeof(struct errand))};
-    if (!outlook->shrink || !outlook->remaining)
+    outlook->earlier_twin = search_alloc(search, places, sizeof(int));
+    if (!outlook->shrink || !outlook->remaining || !outlook->earlier_twin ||
+        !find_earlier_twins(model, outlook->earlier_twin))
         return false;
     outlook->suffix = outlook->shrink + places;
     bool latency = model->objective == PLACER_LATENCY || model->max_latency < INFINITY;
@@ -149,6 +152,7 @@ void outlook_release(struct outlook *outlook, struct search *search)
         search_free(search, outlook->measures[kind].queues);
     }
     search_free(search, outlook->tariff.busy);
+    search_free(search, outlook->earlier_twin);
     search_free(search, outlook->remaining);
     search_free(search, outlook->shrink);
 }

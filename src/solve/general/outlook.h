@@ -28,6 +28,7 @@ struct outlook {
     struct measure measures[MEASURES];
     double *shrink;       /* Set by outlook_survey(): the least data to come, per unit now. */
     double memory_needed; /* Set by outlook_survey(). */
+    int *earlier_twin;    /* Of each service, or -1. Twins may as well run in the order listed. */
     struct errand *remaining;
     double *suffix;
 };

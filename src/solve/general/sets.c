@@ -30,7 +30,7 @@ struct sweep {
     const struct graph *graph;
     struct outlook *outlook;
     double period_ceiling, latency_ceiling;
-    bool tracks_period, tracks_latency;
+    bool tracks_period, tracks_latency, tracks_peak;
 
     struct later *later;
     uint64_t *hashes;      /* Of each service. */
@@ -93,6 +93,8 @@ static bool appraise(struct sweep *sweep, struct label *child, int u, int i)
         return false;
     child->score = larger(priced_bound(sweep, child, u, i), by_period ? mean : latency);
     child->bound = larger(child->score, by_period ? period : latency);
+    if (sweep->tracks_peak)
+        child->score = child->bound = child->usage.peak = larger(child->usage.peak, child->bound);
     if (child->bound < (by_period ? sweep->period_ceiling : sweep->latency_ceiling))
         return true;
     sweep->least_pruned = smaller(sweep->least_pruned, child->bound);
@@ -150,7 +152,9 @@ static bool run_service(struct sweep *sweep, const struct label *parent, int u, 
     const struct model *model = sweep->graph->model;
     const struct service *service = &model->services[i];
     double cost = graph_cost(sweep->graph, i, u);
-    if (cost == INFINITY || !is_ready(service, parent->set))
+    int twin = sweep->outlook->earlier_twin[i];
+    if (cost == INFINITY || (twin >= 0 && !set_has(parent->set, twin)) ||
+        !is_ready(service, parent->set))
         return true;
     struct label *child = sweep->child;
     child->usage = parent->usage;
@@ -251,6 +255,10 @@ static bool enter_processor(struct sweep *sweep, const struct label *parent, int
     child->step = CUT;
     child->must_stay = false;
     child->usage = (struct usage){.lacking = processor->min_services};
+    if (sweep->tracks_peak) {
+        double left = u ? cycle_time(model, u - 1, 0, parent->usage.load, receive) : 0;
+        child->usage.peak = larger(parent->usage.peak, larger(left, receive / processor->replicas));
+    }
     if (sweep->tracks_period && !model->overlap)
         child->usage.load = receive;
     if (sweep->tracks_latency)
@@ -359,15 +367,14 @@ static void finish(struct sweep *sweep, struct sweep_result *result)
                 plan.order[--count] = sweep->trail[t].step;
         }
         result->found |= search_offer(sweep->search, &plan);
-        /* A label knows its whole latency, but only the last of its cycle times. */
-        result->bound =
-            graph->model->objective == PLACER_LATENCY ? smaller(result->bound, label->bound) : 0;
+        bool knows_value = graph->model->objective == PLACER_LATENCY || sweep->tracks_peak;
+        result->bound = knows_value ? smaller(result->bound, label->bound) : 0;
     }
     plan_release(&plan);
 }
 
 struct sweep_result sweep_sets(struct search *search, struct outlook *outlook, double ceiling,
-                               int width, bool proof_only)
+                               int width, enum sweep_goal goal)
 {
     const struct graph *graph = outlook->graph;
     const struct model *model = graph->model;
@@ -382,6 +389,7 @@ struct sweep_result sweep_sets(struct search *search, struct outlook *outlook, d
         .latency_ceiling = by_period ? limit_ceiling(model->max_latency) : ceiling,
         .tracks_period = outlook->measures[WEIGHTED_CYCLES].queues,
         .tracks_latency = outlook->measures[LATENCY_BY_COST].queues,
+        .tracks_peak = by_period && goal == BEST_PLAN,
         .later = search_alloc(search, (size_t)graph->m, sizeof(struct later)),
         .hashes = search_alloc(search, 2 * (size_t)graph->n, sizeof(uint64_t)),
         .layers = search_alloc(search, (size_t)graph->m, sizeof(struct labels)),
@@ -392,8 +400,8 @@ struct sweep_result sweep_sets(struct search *search, struct outlook *outlook, d
     sweep.ranks = going ? sweep.hashes + graph->n : NULL;
     for (int placed = 0; going && placed <= graph->n; placed++) {
         for (int u = placed == 0; going && u < graph->m; u++)
-            going =
-                advance(&sweep, placed, u) && !(proof_only && sweep.pool.least_dropped < INFINITY);
+            going = advance(&sweep, placed, u) &&
+                    !(goal == PROOF_ONLY && sweep.pool.least_dropped < INFINITY);
     }
     struct sweep_result result = {.exhaustive = sweep.pool.least_dropped == INFINITY,
                                   .work = sweep.work + sweep.unreported};

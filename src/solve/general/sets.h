@@ -12,9 +12,15 @@ struct sweep_result {
     uint64_t work;
 };
 
+enum sweep_goal {
+    ANY_PLAN, /* Of the period: any below the ceiling, which takes fewer partial plans. */
+    BEST_PLAN,
+    PROOF_ONLY, /* As ANY_PLAN, but gives up as soon as the width leaves something out. */
+};
+
 /* Looks for a plan below `ceiling`, keeping `width` partial plans for each number of services and
- * each processor. With `proof_only` it gives up as soon as the width leaves one out. */
+ * each processor. */
 struct sweep_result sweep_sets(struct search *search, struct outlook *outlook, double ceiling,
-                               int width, bool proof_only);
+                               int width, enum sweep_goal goal);
 
 #endif
