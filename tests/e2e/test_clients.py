@@ -178,8 +178,9 @@ def test_a_generated_typescript_client_compiles_and_runs_a_job(daemon, tmp_path)
         return done.stdout
 
     api = ROOT / "api/openapi.yaml"
-    run(tools / "openapi-typescript", api, "--default-non-nullable=false", "-o", "api.d.ts")
-    run(tools / "tsc", "--strict", "--module", "nodenext", "--target", "es2022", "run-job.ts")
+    run(tools / "openapi-typescript", api, "--default-non-nullable=false", "-o", "api.ts")
+    modern = ["--module", "nodenext", "--target", "es2022"]
+    run(tools / "tsc", "--strict", "--skipLibCheck", *modern, "run-job.ts")
     assert json.loads(run("node", "run-job.js", daemon.url)) == {
         "state": "succeeded",
         "value": pytest.approx(7.3),

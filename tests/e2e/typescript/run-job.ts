@@ -1,6 +1,6 @@
 // Submits a job, waits for it and prints the plan. Usage: node run-job.js URL
 //
-// api.d.ts is generated: npx openapi-typescript api/openapi.yaml --default-non-nullable=false
+// api.ts is generated: npx openapi-typescript api/openapi.yaml --default-non-nullable=false
 import createClient from "openapi-fetch";
 import type { components, paths } from "./api.js";
 
