@@ -13,7 +13,7 @@
 #define NARROWEST 4
 #define WORK_PER_PREFIX 60000
 
-bool beam_init(struct beam *beam, struct lp *lp)
+bool period_beam_init(struct beam *beam, struct lp *lp)
 {
     struct search *search = lp->roster->search;
     size_t m = (size_t)lp->roster->m;
@@ -28,7 +28,7 @@ bool beam_init(struct beam *beam, struct lp *lp)
     return beam->basis && beam->prefixes && beam->sets && beam->count && beam->valley;
 }
 
-void beam_release(struct beam *beam)
+void period_beam_release(struct beam *beam)
 {
     void *blocks[] = {beam->basis, beam->prefixes, beam->sets, beam->count, beam->valley};
     for (size_t k = 0; beam->lp && k < sizeof blocks / sizeof *blocks; k++)
@@ -158,7 +158,7 @@ static void read_hosts(const struct beam *beam, int *host)
     }
 }
 
-void beam_start(struct beam *beam, int *host, double period, uint64_t work)
+void period_beam_start(struct beam *beam, int *host, double period, uint64_t work)
 {
     beam->host = host;
     beam->period = period;
@@ -181,7 +181,7 @@ static bool price(struct beam *beam)
     return priced;
 }
 
-enum verdict beam_advance(struct beam *beam, uint64_t work)
+enum verdict period_beam_advance(struct beam *beam, uint64_t work)
 {
     uint64_t end = beam->lp->work + beam->fill.work + work;
     if (beam->level < 0 && !price(beam))

@@ -31,13 +31,13 @@ struct beam {
 };
 
 /* False if out of memory. Release it either way. */
-bool beam_init(struct beam *beam, struct lp *lp);
-void beam_release(struct beam *beam);
+bool period_beam_init(struct beam *beam, struct lp *lp);
+void period_beam_release(struct beam *beam);
 
 /* Sets out to fill every processor but the last up to `period`, in about `work` steps, keeping the
  * volumes near those of the plan in `host`. The last takes the rest, whether or not it fits. */
-void beam_start(struct beam *beam, int *host, double period, uint64_t work);
+void period_beam_start(struct beam *beam, int *host, double period, uint64_t work);
 /* Goes on for about `work` steps. PLAN_FOUND: the new plan is in `host`. NO_PLAN proves nothing. */
-enum verdict beam_advance(struct beam *beam, uint64_t work);
+enum verdict period_beam_advance(struct beam *beam, uint64_t work);
 
 #endif

@@ -19,7 +19,7 @@ bool scout_init(struct scout *scout, const struct roster *roster, struct lp *lp,
                             .aim = FIRST_AIM * grain(roster),
                             .host = search_alloc(roster->search, (size_t)roster->n, sizeof(int))};
     return annealer_init(&scout->annealer, roster, seed) && scout->host &&
-           (!lp || beam_init(&scout->beam, lp));
+           (!lp || period_beam_init(&scout->beam, lp));
 }
 
 void scout_release(struct scout *scout)
@@ -27,7 +27,7 @@ void scout_release(struct scout *scout)
     if (!scout->annealer.layout.roster)
         return;
     search_free(scout->annealer.layout.roster->search, scout->host);
-    beam_release(&scout->beam);
+    period_beam_release(&scout->beam);
     annealer_release(&scout->annealer);
 }
 
@@ -60,7 +60,7 @@ void scout_begin(struct scout *scout, const struct plan *best, double period)
     if (turn % 2 && scout->has_beam) {
         scout->target = period * (1 - smaller(scout->aim, 0.5));
         scout->annealer.best_period = INFINITY;
-        beam_start(&scout->beam, scout->host, scout->target, scout->length);
+        period_beam_start(&scout->beam, scout->host, scout->target, scout->length);
         scout->task = SCOUT_BUILDING;
     } else {
         start_annealing(scout, turn % 4 ? POLISHING_HEAT : 1, scout->length);
@@ -75,7 +75,7 @@ void scout_advance(struct scout *scout, uint64_t work)
             scout->task = SCOUT_IDLE;
         return;
     }
-    enum verdict verdict = beam_advance(&scout->beam, work);
+    enum verdict verdict = period_beam_advance(&scout->beam, work);
     /* The beam leaves all that is over or short on the last processor: spread it. */
     if (verdict == PLAN_FOUND)
         start_annealing(scout, 0, scout->length / 4);
