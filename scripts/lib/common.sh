@@ -19,11 +19,11 @@ offer_help() {
     exit
 }
 
-# Shows a command's output only if it fails.
+# Shows a command's output only if it fails, and then without ninja's progress.
 quietly() {
     local output
     output=$("$@" 2>&1) && return
-    echo "$output" >&2
+    grep -v '^\[[0-9]*/[0-9]*\] ' <<<"$output" >&2
     return 1
 }
 
