@@ -184,8 +184,10 @@ struct figure figure(double value, int digits)
 struct figure percent(double fraction)
 {
     struct figure out = {"-"};
-    /* Rounding must not pass off a large gain as all of it. */
-    int digits = fraction > 0.999 && fraction < 1 ? 6 : fabs(fraction) < 0.1 ? 2 : 3;
+    /* Rounding must not pass off nearly all as all. */
+    if (fraction > 0.999 && fraction < 1 - 1e-9)
+        fraction = 0.999;
+    int digits = fabs(fraction) < 0.1 ? 2 : 3;
     if (!isnan(fraction))
         snprintf(out.text, sizeof out.text, "%.30s%%", figure(100 * fraction, digits).text);
     return out;

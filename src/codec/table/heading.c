@@ -95,7 +95,7 @@ static bool is_among(const char *letters, const char *const *words)
 bool heading_is_total(const char *text)
 {
     static const char *const words[] = {"total", "totals", "grand total", "sum", NULL};
-    char room[LONGEST_HEADING];
+    char room[LONGEST_HEADING] = "";
     return is_among(squeezed(text, room), words);
 }
 
@@ -108,7 +108,7 @@ static void cut_off(char *text, const char *ending)
 
 static const char *unit_named(const char *word)
 {
-    char room[LONGEST_HEADING];
+    char room[LONGEST_HEADING] = "";
     const char *letters = squeezed(word, room);
     for (size_t k = 0; k < sizeof units / sizeof *units; k++) {
         if (is_among(letters, units[k]))
@@ -127,8 +127,11 @@ const char *heading_cut_unit(char *heading)
     while (word > heading && !strchr("([ _\n", word[-1]) && *word != '%')
         word--;
     const char *unit = word > heading ? unit_named(word) : NULL;
-    if (unit)
-        *word = '\0';
+    if (!unit)
+        return NULL;
+    while (word > heading && strchr("([ _\n", word[-1]))
+        word--;
+    *word = '\0';
     return unit;
 }
 
@@ -154,7 +157,7 @@ char *heading_cost_target(char *heading)
 /* Succeeds on a known word or a known processor. */
 static bool match(struct heading *heading, const struct known_names *processors)
 {
-    char room[LONGEST_HEADING];
+    char room[LONGEST_HEADING] = "";
     const char *letters = squeezed(heading->text, room);
     for (enum role role = 0; role < ROLE_UNTITLED; role++) {
         heading->column.role = role;
