@@ -10,6 +10,10 @@
 #define OVERDRAFT 3
 /* Of a processor's share of that. */
 #define FIRST_ALLOWANCE 0.004
+/* Far from the optimum, windows are wider, so that the plan can travel. */
+#define REACH_PER_EXCESS 3
+#define FURTHEST_REACH 0.3
+#define LOOSE_GRAINS 2
 #define NARROWEST 4
 #define WORK_PER_PREFIX 60000
 
@@ -18,14 +22,18 @@ bool period_beam_init(struct beam *beam, struct lp *lp)
     struct search *search = lp->roster->search;
     size_t m = (size_t)lp->roster->m;
     *beam = (struct beam){.lp = lp};
+    beam->basis = basis_new(&lp->simplex);
+    beam->valley = search_alloc(search, m, sizeof(double));
+    if (!beam->basis || !beam->valley)
+        return false;
+    if (!fill_suits(search->model))
+        return true;
     if (!fill_init(&beam->fill, lp->roster))
         return false;
-    beam->basis = basis_new(&lp->simplex);
     beam->prefixes = search_alloc(search, m * BEAM_WIDEST, sizeof(struct prefix));
     beam->sets = search_alloc(search, m * BEAM_WIDEST * (size_t)beam->fill.words, sizeof(uint64_t));
     beam->count = search_alloc(search, m, sizeof(int));
-    beam->valley = search_alloc(search, m, sizeof(double));
-    return beam->basis && beam->prefixes && beam->sets && beam->count && beam->valley;
+    return beam->prefixes && beam->sets && beam->count;
 }
 
 void period_beam_release(struct beam *beam)
@@ -52,8 +60,8 @@ static size_t set_bytes(const struct beam *beam)
 }
 
 /* Prices the placings within narrow windows round the plan's valleys, where chords are exact
- * enough to show what time on each processor is worth. */
-static bool price_near(struct beam *beam)
+ * enough to show what time on each processor is worth. Returns the excess. */
+static double price_near(struct beam *beam)
 {
     const int *host = beam->host;
     struct lp *lp = beam->lp;
@@ -61,6 +69,7 @@ static bool price_near(struct beam *beam)
     double reach = 0;
     for (int i = 0; i < roster->n; i++)
         reach += WINDOW_SERVICES * fabs(lp->depth[i]) / roster->n;
+    reach = larger(reach, beam->reach);
     double depth = 0;
     for (int u = 0; u < roster->m; u++) {
         double valley = depth;
@@ -73,14 +82,10 @@ static bool price_near(struct beam *beam)
     lp_set_period(lp, beam->period);
     struct basis *basis = beam->basis;
     if (!lp_start(lp, basis, beam->valley))
-        return false;
+        return INFINITY;
     for (int u = 0; u < roster->m; u++)
         basis->shallowest[u] = larger(basis->shallowest[u], basis->deepest[u] - 2 * reach);
-    double excess = lp_solve(lp, basis);
-    if (excess > 0)
-        return false;
-    fill_prepare_priced(&beam->fill, lp, basis, OVERDRAFT * excess - 1e-3);
-    return true;
+    return lp_solve(lp, basis);
 }
 
 static void collect(void *context, struct entry entry)
@@ -167,25 +172,44 @@ void period_beam_start(struct beam *beam, int *host, double period, uint64_t wor
     beam->width = (int)smaller(NARROWEST + (double)beam->level_work / WORK_PER_PREFIX, BEAM_WIDEST);
 }
 
-static bool price(struct beam *beam)
+static void begin_levels(struct beam *beam, double excess)
 {
-    double borrowed = beam->lp->period;
-    bool priced = price_near(beam);
-    lp_set_period(beam->lp, borrowed);
+    fill_prepare_priced(&beam->fill, beam->lp, beam->basis, OVERDRAFT * excess - 1e-3);
     struct entry entry = {beam->lp->roster->model->input_size, 0, beam->fill.budget};
     beam->prefixes[0] = (struct prefix){entry, 0, 0};
     beam->count[0] = 1;
     beam->level = 0;
     beam->fill.collect = collect;
     beam->fill.context = beam;
-    return priced;
+}
+
+/* While the relaxation has many services' worth of time to spare, or with too many services to
+ * fill, putting each in its home is as good as packing, and far quicker. */
+static enum verdict price(struct beam *beam)
+{
+    const struct roster *roster = beam->lp->roster;
+    double borrowed = beam->lp->period;
+    double excess = price_near(beam);
+    enum verdict verdict = UNDECIDED;
+    beam->reach = smaller(larger(-excess, 0) * REACH_PER_EXCESS, FURTHEST_REACH);
+    if (excess > 0) {
+        verdict = NO_PLAN;
+    } else if (!fill_suits(roster->model) || -excess > LOOSE_GRAINS * grain(roster)) {
+        memcpy(beam->host, beam->basis->home, (size_t)roster->n * sizeof *beam->host);
+        verdict = PLAN_FOUND;
+    } else {
+        begin_levels(beam, excess);
+    }
+    lp_set_period(beam->lp, borrowed);
+    return verdict;
 }
 
 enum verdict period_beam_advance(struct beam *beam, uint64_t work)
 {
     uint64_t end = beam->lp->work + beam->fill.work + work;
-    if (beam->level < 0 && !price(beam))
-        return NO_PLAN;
+    enum verdict verdict = beam->level < 0 ? price(beam) : UNDECIDED;
+    if (verdict != UNDECIDED)
+        return verdict;
     while (beam->level + 1 < beam->lp->roster->m) {
         if (beam->lp->work + beam->fill.work >= end)
             return UNDECIDED;

@@ -24,6 +24,7 @@ struct beam {
     double *valley;
     int *host; /* Borrowed. */
     double period;
+    double reach; /* The least that the next windows reach to each side. */
     uint64_t level_work;
     int width;
     int level; /* The processor to fill next; -1 before pricing. */

@@ -18,9 +18,8 @@ static bool hire(struct crew *crew)
     struct worker *worker = &crew->worker[crew->hired];
     struct fill *fill = crew->has_fill ? &worker->fill : NULL;
     /* On a small instance the tree finds the plans sooner than the beam would. */
-    bool has_beam =
-        crew->has_tree && crew->has_fill &&
-        (cell(roster->n, roster->m, 0) > FEWEST_BEAM_CELLS || roster->search->no_shortcuts);
+    bool has_beam = crew->has_tree && (cell(roster->n, roster->m, 0) > FEWEST_BEAM_CELLS ||
+                                       roster->search->no_shortcuts);
     uint64_t seed = roster->search->seed * MOST_WORKERS + (uint64_t)crew->hired;
     if ((!crew->has_fill || fill_init(&worker->fill, roster)) &&
         (!crew->has_tree || tree_init(&worker->tree, roster, fill)) &&
