@@ -1,0 +1,197 @@
+"""Several nodes on one PostgreSQL."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from urllib.parse import urlsplit
+
+import pytest
+from harness import Daemon, eventually, hard_instance, random_instance, run_placerd, small_instance
+from load import Load, assert_valid_plan
+from postgres import CuttingProxy, sql
+
+# The database's own record of every write that leaves a job ended.
+AUDIT = """
+CREATE TABLE endings (id text);
+CREATE FUNCTION note_ending() RETURNS trigger LANGUAGE plpgsql AS
+  $$ BEGIN INSERT INTO endings VALUES (new.id); RETURN NULL; END $$;
+CREATE TRIGGER audit AFTER INSERT OR UPDATE ON placer_jobs FOR EACH ROW
+  WHEN (new.state > 1) EXECUTE FUNCTION note_ending();
+"""
+
+
+@pytest.fixture
+def url(postgres):
+    return postgres.new_store()
+
+
+@pytest.fixture
+def start_node(start_daemon, url):
+    return partial(start_daemon, store=url, workers=1)
+
+
+def test_any_node_answers_streams_and_cancels_any_job(start_node):
+    api = start_node(role="api")
+    tiny = api.submit(random_instance(20, 4))
+    job_id = api.submit(hard_instance())
+    events = api.events(job_id)
+    assert next(events)[1]["state"] == "queued"
+    assert api.job(tiny, wait_ms=50)["state"] == "queued"
+    assert api.post("/v1/solve", small_instance()).status == 200
+
+    worker = start_node(role="worker")
+    assert worker.post("/v1/jobs", small_instance()).status == 404
+    assert api.wait(tiny)["state"] == "succeeded"
+    assert next(events)[1]["state"] == "running"
+    name, plan = next(events)
+    assert name == "plan"
+    other = start_node(role="api")
+    other.post(f"/v1/jobs/{job_id}/cancel")
+    name, ended = list(events)[-1]
+    assert (name, ended["state"]) == ("state", "cancelled")
+    assert ended["result"]["value"] <= plan["value"]
+
+    deleted = api.submit(hard_instance(time_limit_ms=250_000))
+    api.wait_for_plan(deleted)
+    assert other.delete(f"/v1/jobs/{deleted}").status == 204
+    eventually(lambda: worker.metrics()["placer_running_solves"] == 0)
+    assert [job["id"] for job in other.get("/v1/jobs").json["jobs"]] == [job_id, tiny]
+
+
+def test_keys_and_the_queue_limit_hold_across_nodes(start_node):
+    nodes = [start_node(role="api", max_queue=10) for _ in range(3)]
+
+    def post_everywhere(headers):
+        with ThreadPoolExecutor(12) as pool:
+            post = partial(Daemon.post, path="/v1/jobs", body=small_instance(), headers=headers)
+            return list(pool.map(post, nodes * 10))
+
+    assert len({answer.json["id"] for answer in post_everywhere({"Idempotency-Key": "k"})}) == 1
+    assert sorted(answer.status for answer in post_everywhere({})) == [202] * 9 + [429] * 21
+
+
+def test_nodes_that_start_together_migrate_once(tmp_path, url):
+    nodes = [Daemon(tmp_path / str(i), store=url, workers=1) for i in range(4)]
+    try:
+        with ThreadPoolExecutor(len(nodes)) as pool:
+            list(pool.map(Daemon.start, nodes))
+        assert sql(url, "SELECT version FROM placer_schema") == ["1"]
+    finally:
+        for node in nodes:
+            node.close()
+
+
+def test_a_paused_node_cannot_overwrite_the_retry(start_node, url):
+    paused = start_node(lease_ms=1000)
+    job_id = paused.submit(hard_instance())
+    other = start_node(lease_ms=1000)
+    saved = other.wait_for_plan(job_id)
+    paused.process.send_signal(signal.SIGSTOP)
+    eventually(lambda: other.job(job_id)["attempts"] > saved["attempts"])
+    paused.process.send_signal(signal.SIGCONT)
+    eventually(lambda: paused.logged("attempt_dropped"))
+    job = paused.job(job_id)
+    assert job["state"] in ("queued", "running")
+    assert job["result"]["value"] <= saved["result"]["value"]
+
+
+def test_while_the_database_is_away(start_node, postgres):
+    node = start_node()
+    job_id = node.submit(hard_instance(time_limit_ms=700))
+    with postgres.away():
+        eventually(lambda: node.get("/readyz").status == 503)
+        assert node.post("/v1/jobs", small_instance()).status == 503
+        assert node.get(f"/v1/jobs/{job_id}").status == 503
+        assert node.get("/healthz").status == 200
+        assert node.post("/v1/solve", hard_instance(time_limit_ms=150)).status == 200
+        eventually(lambda: node.metrics()["placer_running_solves"] == 0)
+    eventually(lambda: node.get("/readyz").status == 200)
+    job = node.wait(job_id)
+    assert (job["state"], job["attempts"]) == ("succeeded", 1)
+    assert urlsplit(postgres.url).password not in node.log
+
+
+def test_three_nodes_under_load_and_every_fault(start_node, postgres, url):
+    with CuttingProxy(url) as proxy:
+        start = partial(start_node, lease_ms=1000, max_crashes=100)
+        nodes = killed, paused, cut = start(), start(), start(store=proxy.url)
+        sql(url, AUDIT)
+
+        def go_on():
+            before = len(load.acknowledged)
+            eventually(lambda: len(load.acknowledged) >= before + 10)
+
+        def busy(node):
+            return node.metrics()["placer_running_solves"] > 0
+
+        with Load(nodes, pause=0.04) as load:
+            go_on()
+            eventually(lambda: busy(killed))
+            killed.kill()
+            go_on()
+            killed.start()
+
+            instance = hard_instance(time_limit_ms=600)
+            held = paused.submit(instance)
+            paused.process.send_signal(signal.SIGSTOP)
+            assert_valid_plan(instance, killed.wait(held)["result"])
+            paused.process.send_signal(signal.SIGCONT)
+            go_on()
+
+            with postgres.away():
+                eventually(lambda: killed.get("/readyz").status == 503)
+            go_on()
+
+            for cuts, tag in enumerate((b"INSERT 0 1", b"UPDATE 1"), start=1):
+                eventually(lambda: cut.get("/readyz").status == 200)
+                proxy.cut_after(tag)
+                eventually(lambda cuts=cuts: proxy.cuts == cuts)
+                go_on()
+
+        eventually(lambda: paused.get("/readyz").status == 200)
+        load.check(paused)
+        eventually(lambda: sql(url, "SELECT count(*) FROM placer_jobs WHERE state < 2") == ["0"])
+        assert sorted(sql(url, "TABLE endings")) == sorted(sql(url, "SELECT id FROM placer_jobs"))
+        for node in nodes:
+            node.close()
+
+
+@pytest.mark.parametrize(
+    ("template", "cause"),
+    [
+        ("postgresql://placer:hunter2@{address}/postgres", "password authentication failed"),
+        ("postgresql://placer:{password}@{address}/missing", '"missing" does not exist'),
+        ("postgresql://placer:x@hunter2@{address}/postgres", "not of the form"),
+        ("postgresql://placer:hunter2/x@{address}/postgres", "not of the form"),
+        ("postgresql://placer:hunter2%zz@{address}/postgres", "not of the form"),
+        ("postgresql://placer:hunter2@{address}/postgres?colour=red", "not of the form"),
+    ],
+)
+def test_a_wrong_url_is_explained_without_its_password(postgres, template, cause):
+    right = urlsplit(postgres.url)
+    wrong = template.format(address=f"127.0.0.1:{right.port}", password=right.password)
+    done = run_placerd("--listen=127.0.0.1:0", "--store", wrong)
+    assert done.returncode != 0
+    assert cause in done.stderr
+    for secret in ("hunter2", right.password):
+        assert secret not in done.stdout + done.stderr
+
+
+def test_copying_an_sqlite_store(start_daemon, start_node, url, tmp_path):
+    old = start_daemon(workers=1)
+    key = {"Idempotency-Key": "kept"}
+    ended = old.wait(old.submit(small_instance(), headers=key))
+    running, queued = old.submit(hard_instance()), old.submit(hard_instance(work_limit=1000))
+    copy = partial(run_placerd, "--copy-jobs", "--store", url, "--state-dir")
+    assert "in use" in copy(old.state_dir).stderr
+    assert copy(tmp_path / "misspelt").returncode != 0
+    old.kill()
+    for _ in range(2):
+        assert copy(old.state_dir).returncode == 0
+
+    node = start_node(workers=2)
+    assert [job["id"] for job in node.get("/v1/jobs").json["jobs"]] == [queued, running, ended["id"]]
+    assert node.job(ended["id"]) == ended
+    assert node.submit(small_instance(), headers=key) == ended["id"]
+    assert node.wait(queued)["state"] == "succeeded"
+    eventually(lambda: node.job(running)["attempts"] == 2)
