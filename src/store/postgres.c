@@ -125,8 +125,10 @@ static void deliver(struct postgres *postgres, PGresult *result, struct sql_sink
         struct sql_value columns[SQL_MAX_VALUES] = {0};
         for (int column = 0; column < PQnfields(result); column++)
             columns[column] = read_value(result, row, column);
-        if (!sink.row(sink.context, columns))
+        if (!sink.row(sink.context, columns)) {
             driver_fail(&postgres->driver, "out of memory");
+            postgres->driver.in_doubt = true; /* COMMIT may be in the same pipeline. */
+        }
     }
 }
 
@@ -251,6 +253,7 @@ static bool read_clock(void *context, const struct sql_value *columns)
 static void begin(struct driver *driver)
 {
     struct postgres *postgres = (struct postgres *)driver;
+    driver->in_doubt = false;
     driver->failed = !postgres->connection && monotonic_ms() < postgres->reconnect_at;
     if (!driver->failed && !postgres->connection)
         reconnect(postgres);

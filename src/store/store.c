@@ -80,11 +80,12 @@ void store_apply(struct store *store, struct store_request *requests)
     if (transact(store, requests))
         return;
     /* Alone, reads still work on a full disk, and the parties to a deadlock get through. */
+    bool may_repeat = !store->driver->in_doubt;
     bool failed = false;
     for (struct store_request *request = requests; request; request = request->next) {
         struct store_request *next = request->next;
         request->next = NULL;
-        if (store->driver->disconnected || !transact(store, request)) {
+        if (!may_repeat || store->driver->disconnected || !transact(store, request)) {
             note_failure(store);
             store->status.failures++;
             failed = true;

@@ -72,7 +72,7 @@ enum store_outcome {
     STORE_KEY_REUSED,
     STORE_QUEUE_FULL,
     STORE_QUOTA_FULL,
-    STORE_FAILED /* After a lost connection the write may have happened all the same. */
+    STORE_FAILED /* On PostgreSQL the write may have happened all the same. */
 };
 
 struct store_row {

@@ -4,3 +4,4 @@ benchmark('polynomial', executable('bench_polynomial', 'polynomial.c', dependenc
 bench_solve = executable('bench_solve', 'solve.c', dependencies: codec_dep)
 executable('bare_server', 'bare_server.c', dependencies: [microhttpd_dep, jansson_dep])
 benchmark('codec', executable('bench_codec', 'bench_codec.c', dependencies: codec_dep))
+executable('bench_claim', 'bench_claim.c', dependencies: store_dep)

@@ -3,12 +3,32 @@ import itertools
 
 import pytest
 from harness import Daemon
+from postgres import Postgres
+
+
+# The others test what no store has a part in, or choose their own.
+ON_BOTH_STORES = {"test_http_api", "test_http_access", "test_jobs", "test_jobs_durability"}
+
+
+def pytest_generate_tests(metafunc):
+    chosen = [mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")]
+    uses_store = "store_settings" in metafunc.fixturenames and "store_settings" not in chosen
+    if uses_store and metafunc.module.__name__ in ON_BOTH_STORES:
+        metafunc.parametrize("store_settings", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture
-def store_settings():
-    """The settings that choose a test's store. Override it to run the same tests on another."""
-    return {}
+def store_settings(request):
+    """The settings that choose a test's store."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return {}
+    return {"store": request.getfixturevalue("postgres").new_store()}
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def test_any_node_answers_streams_and_cancels_any_job(start_node):
     deleted = api.submit(hard_instance(time_limit_ms=250_000))
     api.wait_for_plan(deleted)
     assert other.delete(f"/v1/jobs/{deleted}").status == 204
-    eventually(lambda: worker.metrics()["placer_running_solves"] == 0)
+    eventually(lambda: worker.metrics()["placer_solves_running"] == 0)
     assert [job["id"] for job in other.get("/v1/jobs").json["jobs"]] == [job_id, tiny]
 
 
@@ -104,7 +104,7 @@ def test_while_the_database_is_away(start_node, postgres):
         assert node.get(f"/v1/jobs/{job_id}").status == 503
         assert node.get("/healthz").status == 200
         assert node.post("/v1/solve", hard_instance(time_limit_ms=150)).status == 200
-        eventually(lambda: node.metrics()["placer_running_solves"] == 0)
+        eventually(lambda: node.metrics()["placer_solves_running"] == 0)
     eventually(lambda: node.get("/readyz").status == 200)
     job = node.wait(job_id)
     assert (job["state"], job["attempts"]) == ("succeeded", 1)
@@ -122,7 +122,7 @@ def test_three_nodes_under_load_and_every_fault(start_node, postgres, url):
             eventually(lambda: len(load.acknowledged) >= before + 10)
 
         def busy(node):
-            return node.metrics()["placer_running_solves"] > 0
+            return node.metrics()["placer_solves_running"] > 0
 
         with Load(nodes, pause=0.04) as load:
             go_on()
@@ -190,7 +190,11 @@ def test_copying_an_sqlite_store(start_daemon, start_node, url, tmp_path):
         assert copy(old.state_dir).returncode == 0
 
     node = start_node(workers=2)
-    assert [job["id"] for job in node.get("/v1/jobs").json["jobs"]] == [queued, running, ended["id"]]
+    assert [job["id"] for job in node.get("/v1/jobs").json["jobs"]] == [
+        queued,
+        running,
+        ended["id"],
+    ]
     assert node.job(ended["id"]) == ended
     assert node.submit(small_instance(), headers=key) == ended["id"]
     assert node.wait(queued)["state"] == "succeeded"

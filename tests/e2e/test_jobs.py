@@ -1,6 +1,6 @@
 """Scheduling, races and expiry, on both stores."""
 
-import os
+import contextlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -54,7 +54,7 @@ def test_priority_holds_between_jobs_and_direct_solves(start_daemon):
     low = daemon.submit(hard_instance(priority=-1))
     high = daemon.submit(hard_instance(priority=1, work_limit=1000))
     direct = daemon.send("POST", "/v1/solve", hard_instance(work_limit=1000))
-    eventually(lambda: daemon.metrics()["placer_waiting_solves"] == 1)
+    eventually(lambda: daemon.metrics()["placer_solves_waiting"] == 1)
     daemon.post(f"/v1/jobs/{blocker}/cancel")
     assert direct.getresponse().status == 200
     direct.close()
@@ -84,19 +84,25 @@ def test_the_memory_budget_ends_a_search_with_its_best_plan(start_daemon):
 
 def test_threads_borrow_only_idle_workers(start_daemon):
     daemon = start_daemon(workers=3)
+    pool_threads = 4
     tasks = Path(f"/proc/{daemon.process.pid}/task")
 
     def solver_threads():
-        return sum(
-            (tasks / task / "comm").read_text() == "placer-solver\n" for task in os.listdir(tasks)
-        )
+        """A search's own threads come and go, and take the name of the one that starts them."""
+        count = 0
+        for task in list(tasks.iterdir()):
+            with contextlib.suppress(OSError):
+                count += (task / "comm").read_text() == "placer-solver\n"
+        return count
 
+    first = occupy(daemon, threads=3)
+    eventually(lambda: solver_threads() > pool_threads)
+    daemon.post(f"/v1/jobs/{first}/cancel")
+    daemon.wait(first)
     occupy(daemon)
-    before = solver_threads()
+    occupy(daemon)
     occupy(daemon, threads=3)
-    eventually(lambda: solver_threads() > before)
-    occupy(daemon, threads=3)
-    assert solver_threads() == before + 1
+    assert max(solver_threads() for _ in range(200)) == pool_threads
 
 
 def test_finish_cancel_and_delete_may_race(daemon):
@@ -117,7 +123,7 @@ def test_finish_cancel_and_delete_may_race(daemon):
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(race, range(42)))
-    eventually(lambda: daemon.metrics()["placer_running_solves"] == 0)
+    eventually(lambda: daemon.metrics()["placer_solves_running"] == 0)
 
 
 def test_ended_jobs_expire_and_free_their_keys(start_daemon):

@@ -94,7 +94,7 @@ def test_a_full_disk_gives_503_and_holds_results_until_space_returns(daemon):
     assert daemon.get("/readyz").status == 503
     assert daemon.job(earlier["id"]) == earlier
     assert daemon.post("/v1/solve", small_instance()).status == 200
-    eventually(lambda: daemon.metrics()["placer_running_solves"] == 0)
+    eventually(lambda: daemon.metrics()["placer_solves_running"] == 0)
 
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, unlimited)
     eventually(lambda: daemon.get("/readyz").status == 200)

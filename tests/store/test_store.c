@@ -1,0 +1,462 @@
+/* The store's contract. Every test runs on SQLite and on PostgreSQL. */
+#include "store/faults.h"
+#include "store/places.h"
+#include "store/store.h"
+#include "support/suite.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct place place;
+static struct store_config config;
+static struct store *store;
+static struct store_request last; /* Holds the reply of ask(). */
+
+static struct store *open_another(void)
+{
+    char error[STORE_ERROR_SIZE];
+    struct store *opened = store_open(&config, error);
+    ck_assert_msg(opened, "%s", error);
+    return opened;
+}
+
+static void reopen(void)
+{
+    store_close(store);
+    store = open_another();
+}
+
+static void set_up(void)
+{
+    place = place_new();
+    config = (struct store_config){.directory = place.directory,
+                                   .url = place.url,
+                                   .queue_limit = 100,
+                                   .owner_queue_limit = 100,
+                                   .result_ttl_ms = 3600000,
+                                   .result_bytes = 1 << 30,
+                                   .lease_ms = 3600000,
+                                   .max_crashes = 4};
+    store = open_another();
+}
+
+static void tear_down(void)
+{
+    store_reply_release(&last.reply);
+    store_close(store);
+    place_remove(&place);
+}
+
+static void pause_ms(int milliseconds)
+{
+    poll(NULL, 0, milliseconds);
+}
+
+static struct store_reply *ask(struct store_request request)
+{
+    store_reply_release(&last.reply);
+    last = request;
+    store_apply(store, &last);
+    return &last.reply;
+}
+
+#define ASK(kind, ...) ask((struct store_request){.action = (kind), __VA_ARGS__})
+#define WITH_RESULT(text) .result = (text), .result_length = strlen(text)
+
+static struct store_request insertion(const char *id, const char *owner, enum job_state state)
+{
+    return (struct store_request){.action = STORE_INSERT,
+                                  .id = id,
+                                  .owner = owner,
+                                  .state = state,
+                                  .lane = LANE_LONG,
+                                  .body = "body",
+                                  .body_length = 4,
+                                  .deadline_ms = STORE_NO_DEADLINE};
+}
+
+static void insert(const char *id, enum job_state state)
+{
+    ck_assert_int_eq(ask(insertion(id, "", state))->outcome, STORE_DONE);
+}
+
+static const struct job *read_job(const char *id)
+{
+    const struct store_reply *reply = ASK(STORE_READ, .id = id, .owner = "");
+    ck_assert_int_ne(reply->outcome, STORE_FAILED);
+    return reply->count ? &reply->rows[0].job : NULL;
+}
+
+static struct store_reply *claim(enum lane lane)
+{
+    return ASK(STORE_CLAIM, .lane = lane, .limit = 1, .priority = INT64_MIN);
+}
+
+/* The first letters of the ids. */
+static const char *ids_in(const struct store_reply *reply)
+{
+    static char ids[16];
+    ck_assert_int_eq(reply->outcome, STORE_DONE);
+    memset(ids, 0, sizeof ids);
+    for (size_t i = 0; i < reply->count; i++)
+        ids[i] = reply->rows[i].job.id[0];
+    return ids;
+}
+
+START_TEST(an_insert_answers_with_what_a_read_finds)
+{
+    for (enum job_state state = JOB_QUEUED; state <= JOB_SUCCEEDED; state++) {
+        const char id[] = {(char)('a' + state), '\0'};
+        struct store_request request = insertion(id, "", state);
+        request.age_ms = 50;
+        request.spent_ms = 20;
+        struct job said = ask(request)->rows[0].job;
+        reopen();
+        const struct job *found = read_job(id);
+        ck_assert_int_eq(found->state, state);
+        ck_assert_int_eq(found->attempts, said.attempts);
+        ck_assert_int_eq(found->created_at, said.created_at);
+        ck_assert_int_eq(found->started_at, said.started_at);
+        ck_assert_int_eq(found->finished_at, said.finished_at);
+        ck_assert_int_eq(found->expires_at, said.expires_at);
+    }
+}
+END_TEST
+
+START_TEST(a_large_body_comes_back_byte_for_byte)
+{
+    enum { SIZE = 3 << 20 };
+    static char body[SIZE];
+    for (size_t i = 0; i < SIZE; i++)
+        body[i] = (char)(i * i >> 7);
+    struct store_request request = insertion("a", "", JOB_QUEUED);
+    request.body = body;
+    request.body_length = SIZE;
+    ask(request);
+    ck_assert_uint_eq(ASK(STORE_READ_BODY, .id = "a", .owner = "")->rows[0].body_length, SIZE);
+    ck_assert(memcmp(last.reply.rows[0].body, body, SIZE) == 0);
+    ck_assert(memcmp(claim(LANE_LONG)->rows[0].body, body, SIZE) == 0);
+}
+END_TEST
+
+START_TEST(owners_see_only_their_own_jobs)
+{
+    const char *owner = "o'; DROP TABLE placer_jobs; --";
+    ask(insertion("a", owner, JOB_QUEUED));
+    const enum store_action actions[] = {STORE_READ, STORE_READ_BODY, STORE_CANCEL, STORE_DELETE};
+    for (size_t i = 0; i < sizeof actions / sizeof *actions; i++) {
+        ck_assert_int_eq(ASK(actions[i], .id = "a", .owner = "o")->outcome, STORE_MISSING);
+        ck_assert_int_eq(ASK(actions[i], .id = "a", .owner = owner)->outcome, STORE_DONE);
+    }
+}
+END_TEST
+
+START_TEST(a_key_makes_one_job_for_each_owner)
+{
+    config.queue_limit = 2;
+    reopen();
+    struct store_request batch[] = {
+        insertion("a", "x", JOB_QUEUED), insertion("b", "y", JOB_QUEUED),
+        insertion("c", "x", JOB_QUEUED), insertion("d", "x", JOB_SUCCEEDED)};
+    const enum store_outcome outcomes[] = {STORE_DONE, STORE_DONE, STORE_REPLAYED,
+                                           STORE_KEY_REUSED};
+    batch[3].body = "BODY";
+    for (size_t i = 0; i < 4; i++) {
+        batch[i].key = "\xff key";
+        batch[i].next = i < 3 ? &batch[i + 1] : NULL;
+    }
+    store_apply(store, batch);
+    for (size_t i = 0; i < 4; i++) {
+        ck_assert_int_eq(batch[i].reply.outcome, outcomes[i]);
+        ck_assert_str_eq(batch[i].reply.rows[0].job.id, i == 1 ? "b" : "a");
+        store_reply_release(&batch[i].reply);
+    }
+}
+END_TEST
+
+START_TEST(the_limit_and_the_quotas_are_exact)
+{
+    config.queue_limit = 6;
+    config.owner_queue_limit = 2;
+    reopen();
+    const char *owners[] = {"x", "x", "x", "", "", "", "y", "y"};
+    const char *ids[] = {"a", "b", "c", "d", "e", "f", "g", "h"};
+    struct store_request requests[8];
+    bool together = _i;
+    for (size_t i = 0; i < 8; i++) {
+        requests[i] = insertion(ids[i], owners[i], JOB_QUEUED);
+        requests[i].next = together && i < 7 ? &requests[i + 1] : NULL;
+    }
+    for (size_t i = 0; i < 8; i++) {
+        if (!together || i == 0)
+            store_apply(store, &requests[i]);
+        ck_assert_int_eq(requests[i].reply.outcome, i == 2   ? STORE_QUOTA_FULL
+                                                    : i == 7 ? STORE_QUEUE_FULL
+                                                             : STORE_DONE);
+        store_reply_release(&requests[i].reply);
+    }
+    ck_assert_int_eq(ASK(STORE_COUNT, .limit = 0)->total, 6);
+    claim(LANE_LONG);
+    ck_assert_int_eq(ask(insertion("i", "x", JOB_QUEUED))->outcome, STORE_DONE);
+}
+END_TEST
+
+START_TEST(claims_follow_lane_priority_and_age)
+{
+    const char *ids[] = {"a", "b", "c", "d", "e"};
+    const int priorities[] = {0, 7, INT_MIN, 7, 9};
+    for (size_t i = 0; i < 5; i++) {
+        struct store_request request = insertion(ids[i], "", JOB_QUEUED);
+        request.priority = priorities[i];
+        request.lane = i == 4 ? LANE_QUICK : LANE_LONG;
+        ask(request);
+    }
+    ck_assert_str_eq(ids_in(ASK(STORE_CLAIM, .lane = LANE_LONG, .limit = 9, .priority = 8)), "");
+    const char *order[] = {"b", "d", "a", "c", ""};
+    for (size_t i = 0; i < 5; i++)
+        ck_assert_str_eq(ids_in(claim(LANE_LONG)), order[i]);
+    ck_assert_str_eq(ids_in(claim(LANE_QUICK)), "e");
+}
+END_TEST
+
+START_TEST(due_jobs_can_be_claimed_out_of_turn)
+{
+    insert("a", JOB_QUEUED);
+    struct store_request soon = insertion("b", "", JOB_QUEUED);
+    struct store_request late = insertion("c", "", JOB_QUEUED);
+    soon.deadline_ms = 3;
+    late.deadline_ms = 3600000;
+    ask(soon);
+    ask(late);
+    ck_assert_str_eq(ids_in(ASK(STORE_CLAIM_DUE, .deadline_ms = 5, .limit = 9)), "b");
+    ck_assert_int_le(last.reply.rows[0].deadline_ms, 3);
+    ck_assert(last.reply.next_deadline_ms > 3000000 && last.reply.next_deadline_ms <= 3600000);
+}
+END_TEST
+
+START_TEST(only_the_holding_attempt_writes_and_an_end_is_final)
+{
+    insert("a", JOB_RUNNING);
+    ASK(STORE_RENEW, .id = "a", .attempt = 1, .spent_ms = 5, WITH_RESULT("first"));
+    ASK(STORE_RELEASE, .id = "a", .attempt = 1, .spent_ms = 40);
+    const struct store_row *row = &claim(LANE_LONG)->rows[0];
+    ck_assert_int_eq(row->job.attempts, 2);
+    ck_assert_int_eq(row->spent_ms, 40);
+    ck_assert_str_eq(row->job.result, "first");
+    for (int attempt = 1; attempt <= 2; attempt++) {
+        for (enum store_action action = STORE_RENEW; action <= STORE_FINISH; action++) {
+            ASK(action, .id = "a", .attempt = attempt, .state = JOB_FAILED, WITH_RESULT("late"));
+            ck_assert_int_eq(last.reply.outcome, STORE_MISSING);
+        }
+        ASK(STORE_FINISH, .id = "a", .attempt = 2, .state = JOB_SUCCEEDED, WITH_RESULT("best"));
+    }
+    ck_assert_int_eq(ASK(STORE_CANCEL, .id = "a", .owner = "")->outcome, STORE_MISSING);
+    ck_assert_int_eq(read_job("a")->state, JOB_SUCCEEDED);
+    ck_assert_str_eq(read_job("a")->result, "best");
+}
+END_TEST
+
+START_TEST(a_cancel_holds_however_the_attempt_ends)
+{
+    const enum store_action endings[] = {STORE_FINISH, STORE_RELEASE, STORE_RECOVER};
+    config.lease_ms = 1;
+    reopen();
+    insert("a", JOB_RUNNING);
+    ck_assert_int_eq(ASK(STORE_CANCEL, .id = "a", .owner = "")->rows[0].job.state, JOB_RUNNING);
+    ASK(STORE_RENEW, .id = "a", .attempt = 1, WITH_RESULT("best"));
+    ck_assert(last.reply.rows[0].cancel_requested);
+    pause_ms(3);
+    ASK(endings[_i], .id = "a", .attempt = 1, .state = JOB_SUCCEEDED);
+    const struct job *job = read_job("a");
+    ck_assert_int_eq(job->state, JOB_CANCELLED);
+    ck_assert_int_eq(job->expires_at, job->finished_at + config.result_ttl_ms);
+    ck_assert_str_eq(job->result, "best");
+}
+END_TEST
+
+START_TEST(lapsed_leases_make_suspects_and_then_failures)
+{
+    config.lease_ms = 1;
+    reopen();
+    insert("a", JOB_QUEUED);
+    for (int crashes = 0; crashes < 4; crashes++) {
+        ck_assert_str_eq(ids_in(claim(crashes < 2 ? LANE_LONG : LANE_SUSPECT)), "a");
+        pause_ms(3);
+        ck_assert_str_eq(ids_in(ASK(STORE_RECOVER, .limit = 0)), "a");
+    }
+    ck_assert_int_eq(read_job("a")->state, JOB_FAILED);
+    ck_assert_int_eq(read_job("a")->error, JOB_CRASHED);
+}
+END_TEST
+
+START_TEST(a_live_lease_is_left_alone)
+{
+    insert("a", JOB_RUNNING);
+    pause_ms(3);
+    ck_assert_str_eq(ids_in(ASK(STORE_RECOVER, .limit = 0)), "");
+}
+END_TEST
+
+static const char *list(enum job_state state, int64_t before, int64_t limit)
+{
+    return ids_in(ASK(STORE_LIST, .owner = "", .state = state, .before = before, .limit = limit));
+}
+
+START_TEST(lists_page_from_the_newest)
+{
+    insert("a", JOB_QUEUED);
+    insert("b", JOB_SUCCEEDED);
+    ask(insertion("c", "other", JOB_QUEUED));
+    insert("d", JOB_RUNNING);
+    insert("e", JOB_QUEUED);
+    ck_assert_str_eq(list(JOB_STATES, INT64_MAX, 2), "ed");
+    ck_assert_str_eq(list(JOB_STATES, last.reply.rows[1].job.position, 9), "ba");
+    ck_assert_str_eq(list(JOB_QUEUED, INT64_MAX, 9), "ea");
+    ck_assert_str_eq(list(JOB_SUCCEEDED, INT64_MAX, 9), "b");
+}
+END_TEST
+
+START_TEST(only_ended_jobs_expire)
+{
+    config.result_ttl_ms = 1;
+    reopen();
+    insert("a", JOB_QUEUED);
+    insert("b", JOB_RUNNING);
+    insert("c", JOB_SUCCEEDED);
+    pause_ms(3);
+    ck_assert_int_eq(ASK(STORE_TIDY, .limit = 0)->changed, 1);
+    ck_assert_int_eq(last.reply.total, 0);
+    ck_assert_str_eq(list(JOB_STATES, INT64_MAX, 9), "ba");
+}
+END_TEST
+
+START_TEST(the_size_cap_takes_the_oldest_but_no_fresh_result)
+{
+    config.result_bytes = 25;
+    reopen();
+    const char *ids[] = {"a", "b", "c", "d", "e"};
+    for (size_t i = 0; i < 5; i++) {
+        insert(ids[i], JOB_RUNNING);
+        ASK(STORE_FINISH, .id = ids[i], .attempt = 1, .state = JOB_SUCCEEDED,
+            WITH_RESULT("result"));
+        pause_ms(2);
+    }
+    ASK(STORE_DELETE, .id = "d", .owner = "");
+    ASK(STORE_TIDY, .limit = 0);
+    ck_assert_int_eq(last.reply.total, 40 - 10 * last.reply.changed);
+    ck_assert_ptr_nonnull(read_job("e"));
+    pause_ms(2010);
+    ck_assert_int_eq(ASK(STORE_TIDY, .limit = 0)->total, 20);
+    ck_assert_str_eq(list(JOB_STATES, INT64_MAX, 9), "ec");
+}
+END_TEST
+
+static void await_health(void)
+{
+    while (ASK(STORE_PROBE, .limit = 0)->outcome != STORE_DONE)
+        pause_ms(10);
+    ck_assert(store_status(store)->healthy);
+}
+
+START_TEST(whatever_fails_a_reply_tells_the_truth)
+{
+    enum fault fault = _i % FAULTS;
+    for (long calls = 0;; calls++) {
+        char running[JOB_ID_SIZE], added[JOB_ID_SIZE];
+        snprintf(running, sizeof running, "r%ld", calls);
+        snprintf(added, sizeof added, "a%ld", calls);
+        insert(running, JOB_RUNNING);
+        struct store_request add = insertion(added, "", JOB_QUEUED);
+        struct store_request end = {.action = STORE_FINISH,
+                                    .id = running,
+                                    .attempt = 1,
+                                    .state = JOB_SUCCEEDED,
+                                    WITH_RESULT("result"),
+                                    .next = &add};
+        fault_arm(fault, calls, _i < FAULTS ? 1 : LONG_MAX);
+        store_apply(store, &end);
+        fault_disarm(fault);
+        bool ended = end.reply.outcome == STORE_DONE;
+        bool stored = add.reply.outcome == STORE_DONE;
+        store_reply_release(&end.reply);
+        store_reply_release(&add.reply);
+        ck_assert_int_eq(store_status(store)->healthy, ended && stored);
+        if (place.url[0] && fault == FAULT_STATEMENT && calls > 0)
+            reopen(); /* Quicker than the pause between reconnections. */
+        await_health();
+        bool may_be_in_doubt = place.url[0] && fault == FAULT_ALLOCATION;
+        if (ended || !may_be_in_doubt)
+            ck_assert_int_eq(read_job(running)->state, ended ? JOB_SUCCEEDED : JOB_RUNNING);
+        if (stored || !may_be_in_doubt)
+            ck_assert_int_eq(read_job(added) != NULL, stored);
+        if (!fault_has_struck(fault)) {
+            ck_assert(calls > 2 && ended && stored);
+            break;
+        }
+    }
+}
+END_TEST
+
+static void expect_news(struct store *listener, enum store_news expected, const char *expected_id)
+{
+    enum store_news news;
+    char id[JOB_ID_SIZE];
+    struct pollfd source = {.fd = store_news_descriptor(listener), .events = POLLIN};
+    while (!store_take_news(listener, &news, id))
+        ck_assert_int_eq(poll(&source, 1, 60000), 1);
+    ck_assert_int_eq(news, expected);
+    ck_assert_str_eq(id, expected_id);
+}
+
+START_TEST(other_nodes_hear_of_each_change)
+{
+    struct store *listener = open_another();
+    insert("a", JOB_QUEUED);
+    expect_news(listener, STORE_NEWS_WORK, "");
+    claim(LANE_LONG);
+    expect_news(listener, STORE_NEWS_STATE, "a");
+    ASK(STORE_RENEW, .id = "a", .attempt = 1, WITH_RESULT("best"));
+    expect_news(listener, STORE_NEWS_PLAN, "a");
+    ASK(STORE_CANCEL, .id = "a", .owner = "");
+    expect_news(listener, STORE_NEWS_STOP, "a");
+    ASK(STORE_FINISH, .id = "a", .attempt = 1, .state = JOB_SUCCEEDED);
+    expect_news(listener, STORE_NEWS_STATE, "a");
+    store_close(listener);
+}
+END_TEST
+
+static TCase *contract(const char *name)
+{
+    TCase *tests = tcase_create(name);
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, an_insert_answers_with_what_a_read_finds);
+    tcase_add_test(tests, a_large_body_comes_back_byte_for_byte);
+    tcase_add_test(tests, owners_see_only_their_own_jobs);
+    tcase_add_test(tests, a_key_makes_one_job_for_each_owner);
+    tcase_add_loop_test(tests, the_limit_and_the_quotas_are_exact, 0, 2);
+    tcase_add_test(tests, claims_follow_lane_priority_and_age);
+    tcase_add_test(tests, due_jobs_can_be_claimed_out_of_turn);
+    tcase_add_test(tests, only_the_holding_attempt_writes_and_an_end_is_final);
+    tcase_add_loop_test(tests, a_cancel_holds_however_the_attempt_ends, 0, 3);
+    tcase_add_test(tests, lapsed_leases_make_suspects_and_then_failures);
+    tcase_add_test(tests, a_live_lease_is_left_alone);
+    tcase_add_test(tests, lists_page_from_the_newest);
+    tcase_add_test(tests, only_ended_jobs_expire);
+    tcase_add_test(tests, the_size_cap_takes_the_oldest_but_no_fresh_result);
+    tcase_add_loop_test(tests, whatever_fails_a_reply_tells_the_truth, 0, 2 * FAULTS);
+    return tests;
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("store");
+    suite_add_tcase(suite, contract("sqlite"));
+    TCase *postgres = contract("postgres");
+    tcase_add_unchecked_fixture(postgres, postgres_start, postgres_stop);
+    tcase_add_test(postgres, other_nodes_hear_of_each_change);
+    suite_add_tcase(suite, postgres);
+    return suite;
+}
