@@ -17,9 +17,12 @@ subdir('solve')
 subdir('codec')
 subdir('store')
 subdir('daemon')
+# These also run under ThreadSanitizer, which is too slow for the exhaustive searches of the rest.
+threaded_programs = ['jobs', 'store', 'threads']
 foreach row : check_programs
   test(row[0], executable('test_' + row[0], row[1], dependencies: [support_dep, row[2]]),
-    env: check_env, protocol: 'tap', timeout: 600)
+    env: check_env, protocol: 'tap', timeout: 600,
+    suite: row[0] in threaded_programs ? ['threads'] : [])
 endforeach
 
 subdir('e2e')

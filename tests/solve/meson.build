@@ -7,3 +7,4 @@ check_programs += [['interruptions', files('test_interruptions.c'),
 check_programs += [['period', files('test_period.c'), []]]
 check_programs += [['makespan', files('test_makespan.c'), []]]
 check_programs += [['latency', files('test_latency.c'), []]]
+check_programs += [['threads', files('test_threads.c'), []]]
