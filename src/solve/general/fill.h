@@ -10,4 +10,7 @@
 bool fill_processors(struct search *search, const struct graph *graph, const int *order,
                      struct plan *plan);
 
+/* One pass, whatever the budget says, unless the model is too large for that to be brief. */
+void fill_at_once(struct search *search, const struct graph *graph, struct plan *plan);
+
 #endif

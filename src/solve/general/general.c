@@ -13,6 +13,7 @@
 
 enum {
     FIRST_EFFORT = 250000,
+    EARLY_SWEEP_WORK = 3000000,
     FEW_SERVICES = 9,    /* The search over sets is over before anything else would pay. */
     SMALL_SERVICES = 32, /* It is likely to finish, and gets most of the effort. */
     MOST_WIDTH = 1 << 24,
@@ -68,13 +69,15 @@ static void improve_plan(struct general *general)
 static void solve_relaxation(struct general *general)
 {
     struct relaxation *relaxation = &general->relaxation;
-    if (general->relaxation_is_out || general->round % 2 == 0)
+    bool is_its_turn = general->round % 2 && (general->round > 1 || general->search->no_shortcuts);
+    if (general->relaxation_is_out || !is_its_turn)
         return;
     if (!relaxation->services && !relaxation_init(relaxation, general->search, &general->graph)) {
         general->relaxation_is_out = true;
         return;
     }
-    relaxation_run(relaxation, general->search, general->effort * (is_small(general) ? 1 : 2));
+    relaxation_run(relaxation, general->search, &general->graph,
+                   general->effort * (is_small(general) ? 1 : 2));
     /* Its bound cannot pass its best plan. */
     general->relaxation_is_out = search_is_settled(&relaxation->search) ||
                                  search_value(&relaxation->search) <= search_bound(general->search);
@@ -135,7 +138,7 @@ static void search_sets(struct general *general)
 {
     struct search *search = general->search;
     uint64_t effort = general->effort * (is_small(general) ? 6 : 1);
-    if (general->sets_are_out || general->sweep_work > 2 * effort)
+    if (general->sets_are_out || general->sweep_work > 2 * effort + EARLY_SWEEP_WORK)
         return;
     if (!general->outlook.graph &&
         !outlook_init(&general->outlook, search, &general->graph, general->weights)) {
@@ -176,6 +179,8 @@ static bool open_search(struct general *general)
 {
     struct search *search = general->search;
     const struct graph *graph = &general->graph;
+    if (!search_has_plan(search))
+        fill_at_once(search, graph, &general->walk);
     int *order = search_alloc(search, (size_t)graph->n, sizeof *order);
     if (!order)
         return false;
@@ -198,7 +203,7 @@ static void run_rounds(struct general *general)
     struct search *search = general->search;
     const struct graph *graph = &general->graph;
     uint64_t n = (uint64_t)graph->n;
-    general->effort = search->no_shortcuts ? FIRST_EFFORT / 100 : FIRST_EFFORT;
+    general->effort = search->no_shortcuts ? FIRST_EFFORT / 100 : FIRST_EFFORT + 200 * n;
     general->width = is_small(general) ? 16 : 1;
     general->sweep_work = n * n * (uint64_t)graph->m * 30;
     if (is_small(general) && graph->n <= FEW_SERVICES) {

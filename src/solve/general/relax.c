@@ -3,6 +3,7 @@
  * is scaled by the least data per row that it can see. */
 #include "solve/general/relax.h"
 
+#include "solve/fixed/fixed.h"
 #include "solve/solve.h"
 
 static bool is_confined(const struct graph *graph, int i, double least_memory)
@@ -74,7 +75,21 @@ void relaxation_release(struct relaxation *relaxation, struct search *search)
     search_free(search, relaxation->services);
 }
 
-void relaxation_run(struct relaxation *relaxation, struct search *search, uint64_t effort)
+/* Runs the services as `wish` does, but each only once those it must follow have run. */
+static void follow_order(struct search *search, const struct graph *graph, const int *wish)
+{
+    int *order = search_alloc(search, 2 * (size_t)graph->n, sizeof *order);
+    if (!order)
+        return;
+    struct precedence followers = graph->followers;
+    followers.waiting = order + graph->n;
+    precedence_order(&followers, graph->model, wish, order);
+    fixed_best_cuts(search, order);
+    search_free(search, order);
+}
+
+void relaxation_run(struct relaxation *relaxation, struct search *search, const struct graph *graph,
+                    uint64_t effort)
 {
     struct search *child = &relaxation->search;
     uint64_t end = search_work(search) + effort;
@@ -84,4 +99,6 @@ void relaxation_run(struct relaxation *relaxation, struct search *search, uint64
     if (search_has_plan(child))
         search_offer(search, &child->best);
     search_raise_bound(search, search_bound(child));
+    if (search_has_plan(child) && search_spend(search, 30 * (uint64_t)graph->n))
+        follow_order(search, graph, child->best.order);
 }

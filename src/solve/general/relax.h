@@ -20,7 +20,8 @@ bool relaxation_init(struct relaxation *relaxation, struct search *search,
                      const struct graph *graph);
 void relaxation_release(struct relaxation *relaxation, struct search *search);
 
-/* Works on it for about `effort` more steps, and passes its bound and plan on to `search`. */
-void relaxation_run(struct relaxation *relaxation, struct search *search, uint64_t effort);
+/* Works on it for about `effort` more steps, and passes its bound and order on to `search`. */
+void relaxation_run(struct relaxation *relaxation, struct search *search, const struct graph *graph,
+                    uint64_t effort);
 
 #endif
