@@ -22,6 +22,16 @@ void plan_copy(struct plan *to, const struct plan *from, int m)
     memcpy(to->order, from->order, (size_t)from->start[m] * sizeof(int));
 }
 
+/* A long plan's costs lie too far apart for the hardware to see the next coming. */
+static inline const double *cost_ahead(const struct model *model, const struct plan *plan, int k,
+                                       int u)
+{
+    enum { AHEAD = 16 };
+    const double *costs =
+        k + AHEAD < plan->start[u + 1] ? model->services[plan->order[k + AHEAD]].costs : NULL;
+    return costs ? costs + u : NULL;
+}
+
 struct price plan_price(const struct model *model, const struct plan *plan, struct stage *stages)
 {
     double rows = model->input_size;
@@ -31,6 +41,7 @@ struct price plan_price(const struct model *model, const struct plan *plan, stru
         struct stage stage = {.data_in = data, .receive_time = link_busy(model, u, data)};
         for (int k = plan->start[u]; k < plan->start[u + 1]; k++) {
             int i = plan->order[k];
+            __builtin_prefetch(cost_ahead(model, plan, k, u));
             double cost = model_cost(model, i, u);
             if (cost < INFINITY)
                 stage.compute_time += rows * cost;
@@ -107,6 +118,7 @@ static bool suits_processor(const struct model *model, const struct plan *plan, 
     for (int k = plan->start[u]; k < plan->start[u + 1]; k++) {
         int i = plan->order[k];
         const struct service *service = &model->services[i];
+        __builtin_prefetch(cost_ahead(model, plan, k, u));
         memory += service->memory;
         bool allowed = service_is_allowed(service, u);
         if (!allowed || (service->costs && service->costs[u] == INFINITY))

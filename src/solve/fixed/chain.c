@@ -8,11 +8,12 @@ bool chain_init(struct chain *chain, struct search *search, const int *order)
         .search = search,
         .model = model,
         .rows = search_alloc(search, 2 * positions, sizeof *chain->rows),
-        .cells = search_alloc(search, positions, sizeof *chain->cells),
+        .cells = search_alloc(search, positions + positions / BLOCK, sizeof *chain->cells),
         .bands = search_alloc(search, (size_t)model->m + 1, sizeof *chain->bands),
         .plan.start = search_alloc(search, (size_t)model->m + positions, sizeof(int))};
     if (!chain->rows || !chain->cells || !chain->bands || !chain->plan.start)
         return false;
+    chain->blocks = chain->cells + positions;
     chain->data = chain->rows + positions;
     chain->plan.order = chain->plan.start + model->m + 1;
     chain->plan.start[model->m] = model->n;
@@ -50,8 +51,11 @@ double chain_period(const struct chain *chain)
     double period = 0;
     for (int u = 0; u < model->m; u++) {
         double compute = 0;
-        for (int k = start[u]; k < start[u + 1]; k++)
-            compute += chain_cell(chain, k, u)->time;
+        for (int k = start[u]; k < start[u + 1];) {
+            const struct cell *block = chain_block(chain, k, start[u + 1], u);
+            compute += (block ? block : chain_cell(chain, k, u))->time;
+            k += block ? BLOCK : 1;
+        }
         double receive = link_busy(model, u, chain->data[start[u]]);
         double send = link_busy(model, u + 1, chain->data[start[u + 1]]);
         period = larger(period, cycle_time(model, u, receive, compute, send));

@@ -21,6 +21,10 @@ struct cell {
     int processor_plus_one;
 };
 
+/* The sums of BLOCK cells in a row. Trials close to one another differ only near the cuts, and with
+ * these they step over the rest, so that more trials for a longer chain add little. */
+enum { BLOCK = 64 };
+
 struct chain {
     struct search *search;
     const struct model *model;
@@ -28,6 +32,7 @@ struct chain {
     struct band *bands;  /* For each cut, where it may still lie. */
     struct plan plan;    /* The order, with the cuts last found. */
     struct cell *cells;  /* At each position. */
+    struct cell *blocks; /* From each position that is a multiple of BLOCK. */
     struct sweep *sweep; /* Made on first use. */
 };
 
@@ -97,6 +102,24 @@ static inline const struct cell *chain_cell(const struct chain *chain, int k, in
         *cell = (struct cell){chain_time(chain, k, u), service->memory, u + 1};
     }
     return cell;
+}
+
+/* The block that starts at position k, if one does and it ends by `limit`; or NULL. */
+static inline const struct cell *chain_block(const struct chain *chain, int k, int limit, int u)
+{
+    if (k % BLOCK || k + BLOCK > limit)
+        return NULL;
+    struct cell *block = &chain->blocks[k / BLOCK];
+    if (block->processor_plus_one != u + 1) {
+        struct cell sum = {.processor_plus_one = u + 1};
+        for (int j = k; j < k + BLOCK; j++) {
+            const struct cell *cell = chain_cell(chain, j, u);
+            sum.time += cell->time;
+            sum.memory += cell->memory;
+        }
+        *block = sum;
+    }
+    return block;
 }
 
 /* What a run on one processor may come to. Both sizes are finite, and safe to add to. */

@@ -58,7 +58,13 @@ enum outcome cut_greedily(struct chain *chain, double period)
             if (k - begin >= room.min_services &&
                 load + chain_toll(chain, u + 1, k, room) <= room.load)
                 end = k;
-            if (k < model->n) {
+            const struct cell *block = chain_block(chain, k, model->n - (int)reserved, u);
+            if (block && k - begin >= room.min_services && memory + block->memory <= room.memory &&
+                load + block->time + chain_toll(chain, u + 1, k + BLOCK, room) <= room.load) {
+                load += block->time;
+                memory += block->memory;
+                k += BLOCK - 1;
+            } else if (k < model->n) {
                 const struct cell *cell = chain_cell(chain, k, u);
                 load += cell->time;
                 memory += cell->memory;

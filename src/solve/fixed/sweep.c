@@ -146,6 +146,16 @@ static inline double least_in_window(const struct sweep *sweep, struct window *w
                                        : INFINITY;
 }
 
+/* Adds whole blocks from position k up to `limit` to a load that can neither begin nor end there.
+ * Returns how many services that was. */
+static int skip_blocks(const struct chain *chain, int u, int k, int limit, double *load)
+{
+    int from = k;
+    for (const struct cell *block = NULL; (block = chain_block(chain, k, limit, u)); k += BLOCK)
+        *load += block->time;
+    return k - from;
+}
+
 /* Marks where processor u can end, or with a `direction` of -1 where it can begin. */
 static enum outcome sweep_processor(struct chain *chain, int u, int direction, double period)
 {
@@ -165,6 +175,7 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
     int first_end = -1;
     int last_end = -1;
     int step = 0;
+    int visited = 0;
     sweep->totals[0] = (struct totals){0};
     for (; step <= steps; step++) {
         int k = origin + direction * step;
@@ -173,7 +184,8 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
             load += cell->time;
             if (has_window)
                 advance(&window, sweep->totals, step, cell, room);
-            if (step % CELLS_PER_POLL == 0 && !chain_spend(chain, STEPS_PER_CELL * CELLS_PER_POLL))
+            if (++visited % CELLS_PER_POLL == 0 &&
+                !chain_spend(chain, STEPS_PER_CELL * CELLS_PER_POLL))
                 return STOPPED;
         }
         int ripe = step - room.min_services;
@@ -185,8 +197,11 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
                           : smaller(load, toll);
         if (load > room.load && ripe >= begins.last - begins.first)
             break;
-        if (!holds(ends, k))
+        if (!holds(ends, k)) {
+            if (forward && !has_window && k >= begins.last)
+                step += skip_blocks(chain, u, k, ends.first - 1, &load);
             continue;
+        }
         bool fits = load + chain_toll(chain, exit, k, room) <= room.load;
         *mark_at(sweep, exit, k) = fits;
         if (fits) {
@@ -194,7 +209,8 @@ static enum outcome sweep_processor(struct chain *chain, int u, int direction, d
             last_end = k;
         }
     }
-    if (!chain_spend(chain, STEPS_PER_CELL * (uint64_t)(step % CELLS_PER_POLL + 4)))
+    if (!chain_spend(chain,
+                     STEPS_PER_CELL * (uint64_t)(visited % CELLS_PER_POLL + step / BLOCK + 4)))
         return STOPPED;
     sweep->reached[exit] =
         forward ? (struct band){first_end, last_end} : (struct band){last_end, first_end};
