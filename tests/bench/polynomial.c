@@ -133,16 +133,20 @@ static const struct family families[] = {
     {"FPC-LAT", PLACER_LATENCY, PLACER_FREE, 0, false},
 };
 
+static placer_instance *draw(struct family family, uint64_t seed, int n, int m)
+{
+    return random_instance((struct recipe){seed, n, m, family.objective, family.ordering,
+                                           family.filters ? FLAVOUR_FILTERS : FLAVOUR_LONG,
+                                           .links = true, .traits = family.traits});
+}
+
 /* The mean over a few instances. */
 static struct figures average(struct figures (*run)(const placer_instance *), struct family family,
                               int n, int m)
 {
     struct figures mean = {0};
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        placer_instance *instance =
-            random_instance((struct recipe){seed, n, m, family.objective, family.ordering,
-                                            family.filters ? FLAVOUR_FILTERS : FLAVOUR_LONG,
-                                            .links = true, .traits = family.traits});
+        placer_instance *instance = draw(family, seed, n, m);
         struct figures figures = measure(run, instance);
         placer_instance_free(instance);
         mean.ms += figures.ms / SEEDS;
@@ -164,18 +168,47 @@ static void compare_with_paper(struct family family)
            verdict(paper.ms >= target * placer.ms));
 }
 
+/* Solving one instance over and over keeps a small one in the cache but not a large one. Here every
+ * size has the same number of services in all, solved in turn, and so finds the cache as cold. */
+static double ms_in_turn(struct family family, int n)
+{
+    enum { SERVICES_IN_ALL = 300000, MOST = SERVICES_IN_ALL / 1000, ROUNDS = 7 };
+    int count = SERVICES_IN_ALL / n;
+    placer_instance *instances[MOST];
+    double least[MOST];
+    for (int k = 0; k < count; k++) {
+        instances[k] = draw(family, (uint64_t)k + 1, n, 32);
+        least[k] = INFINITY;
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int k = 0; k < count; k++)
+            least[k] = smaller(least[k], by_placer(instances[k]).ms);
+    }
+    double mean = 0;
+    for (int k = 0; k < count; k++) {
+        mean += least[k] / count;
+        placer_instance_free(instances[k]);
+    }
+    return mean;
+}
+
 static void scale(struct family family)
 {
     struct figures before = {0};
+    double in_turn_before = 0;
     for (int n = 1000; n <= 100000; n *= 10) {
         struct figures now = average(by_placer, family, n, 32);
-        printf("  %-16s  %6d  %8.3f ms  %8.0f kB", family.name, n, now.ms, now.bytes / 1e3);
+        double in_turn = ms_in_turn(family, n);
+        printf("  %-16s  %6d  in turn %8.3f ms  repeated %8.3f ms  %6.0f kB", family.name, n,
+               in_turn, now.ms, now.bytes / 1e3);
         if (n > 1000)
-            printf("  time %4.1fx  memory %4.1fx  (at most 15x: %s)", now.ms / before.ms,
-                   now.bytes / before.bytes,
-                   verdict(now.ms <= 15 * before.ms && now.bytes <= 15 * before.bytes));
+            printf("  in turn %4.1fx (%s)  repeated %4.1fx (%s)  memory %4.1fx (%s)",
+                   in_turn / in_turn_before, verdict(in_turn <= 15 * in_turn_before),
+                   now.ms / before.ms, verdict(now.ms <= 15 * before.ms), now.bytes / before.bytes,
+                   verdict(now.bytes <= 15 * before.bytes));
         printf("\n");
         before = now;
+        in_turn_before = in_turn;
     }
 }
 
@@ -193,7 +226,7 @@ int main(void)
     for (int k = 0; families[k].ordering == PLACER_FIXED; k++)
         compare_with_paper(families[k]);
 
-    puts("Ten times the services, on 32 processors; memory is the peak of the method's tables");
+    puts("Ten times the services, on 32 processors, at most 15x; memory is the method's peak");
     for (int k = 0; k < FAMILIES; k++)
         scale(families[k]);
 
