@@ -52,7 +52,7 @@ int codec_error_status(const struct codec_error *error); /* For HTTP. */
 /* ---- Decoding ---- */
 
 /* Bytes, tokens and depth are checked before anything is parsed. A token is a JSON value (two
- * for an array or object), a member's name or a table's cell. Each costs about 120 bytes at most.
+ * for an array, an object or a table's cell) or a member's name. Each costs up to 120 bytes.
  */
 struct codec_limits {
     size_t max_body_bytes;

@@ -185,7 +185,7 @@ static const char *const too_large[][2] = {
 START_TEST(tables_keep_to_the_limits)
 {
     struct codec_limits small = codec_default_limits;
-    small.max_json_tokens = 16;
+    small.max_json_tokens = 32;
     small.max_services = 5;
     small.max_processors = 4;
     struct codec_text body = {(char *)too_large[_i][0], strlen(too_large[_i][0])};

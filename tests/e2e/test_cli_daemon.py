@@ -6,6 +6,7 @@ import socket
 import pytest
 from cli_support import EXAMPLES, Terminal, placer, placer_json
 from harness import hard_instance, small_instance
+from test_http_access import make_certificate
 
 
 def test_a_job_from_submission_to_plan(daemon, tmp_path):
@@ -84,6 +85,13 @@ def test_a_token_comes_from_a_flag_or_the_environment(start_daemon, tmp_path):
     placer("list", "--token", token, env=env | {"PLACER_TOKEN": "wrong"})
     placer("list", env=env | {"PLACER_TOKEN": token})
     assert "one line" in placer("list", "--token", "a\r\nb: c", env=env, status=2).stderr
+
+
+def test_a_certificate_must_be_trusted(start_daemon, tmp_path):
+    context = make_certificate(tmp_path)
+    daemon = start_daemon(tls=context, tls_cert=tmp_path / "cert.pem", tls_key=tmp_path / "key.pem")
+    assert "certificate" in placer("list", "--url", daemon.url, status=6).stderr
+    placer("list", "--url", daemon.url, "--ca-file", tmp_path / "cert.pem")
 
 
 def test_the_daemons_refusals_are_passed_on(daemon):

@@ -10,7 +10,7 @@
 struct filler {
     struct grid *grid;
     struct codec_error *error;
-    size_t most_cells;
+    const struct codec_limits *limits;
     char *free_text;
     size_t cell_room, row_room;
     struct grid_row row; /* The one being filled. */
@@ -18,6 +18,17 @@ struct filler {
     bool after_carriage_return;
     bool failed;
 };
+
+size_t grid_most_cells(const struct codec_limits *limits)
+{
+    return limits->max_json_tokens / 2;
+}
+
+bool grid_too_large(const struct codec_limits *limits, struct codec_error *error)
+{
+    return error_limit(error, "max_json_tokens", limits->max_json_tokens,
+                       "tokens, at two for each cell");
+}
 
 size_t grid_space(const char *text)
 {
@@ -58,8 +69,8 @@ static void *with_room(struct filler *filler, void *items, size_t count, size_t 
 static void add_cell(struct filler *filler, const char *cell)
 {
     struct grid *grid = filler->grid;
-    if (grid->cell_count == filler->most_cells) {
-        error_limit(filler->error, "max_json_tokens", filler->most_cells, "cells");
+    if (grid->cell_count == grid_most_cells(filler->limits)) {
+        grid_too_large(filler->limits, filler->error);
         filler->failed = true;
         return;
     }
@@ -105,7 +116,7 @@ static void on_row(int terminator, void *context)
 }
 
 bool grid_read(struct grid *grid, const char *text, size_t length, char delimiter,
-               size_t most_cells, struct codec_error *error)
+               const struct codec_limits *limits, struct codec_error *error)
 {
     /* A cell's NUL takes the place of the delimiter after it. */
     *grid = (struct grid){.delimiter = delimiter, .text = malloc(length + 1)};
@@ -114,7 +125,7 @@ bool grid_read(struct grid *grid, const char *text, size_t length, char delimite
         return error_no_memory(error);
     csv_set_delim(&parser, (unsigned char)delimiter);
     csv_set_blk_size(&parser, length + 1); /* It would grow a long cell 128 bytes at a time. */
-    struct filler filler = {grid, error, most_cells, grid->text, .row.number = 1};
+    struct filler filler = {grid, error, limits, grid->text, .row.number = 1};
     if (csv_parse(&parser, text, length, on_cell, on_row, &filler) != length)
         filler.failed = !error_no_memory(error);
 

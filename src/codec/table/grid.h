@@ -21,9 +21,13 @@ struct grid {
     size_t open_quote_column;
 };
 
+/* A cell becomes a member's name and its value, so it counts as two JSON tokens. */
+size_t grid_most_cells(const struct codec_limits *limits);
+bool grid_too_large(const struct codec_limits *limits, struct codec_error *error);
+
 /* `text` is UTF-8. Release the grid whatever the outcome. */
 bool grid_read(struct grid *grid, const char *text, size_t length, char delimiter,
-               size_t most_cells, struct codec_error *error);
+               const struct codec_limits *limits, struct codec_error *error);
 void grid_release(struct grid *grid);
 
 /* Both count from 0. "" beyond the row's width. */

@@ -105,8 +105,8 @@ bool table_find_services(struct table *table, const struct codec_limits *limits)
     /* Every service gets a cost for each processor, however few cells its row has. */
     if (table->columns.cost_place &&
         table->service_count >
-            limits->max_json_tokens / known_names_count(&table->columns.processors))
-        return error_limit(table->error, "max_json_tokens", limits->max_json_tokens, "cells");
+            grid_most_cells(limits) / known_names_count(&table->columns.processors))
+        return grid_too_large(limits, table->error);
     return document_check_counts(table->service_count, 0, limits, table->error) &&
            !table->error->failure;
 }

@@ -36,7 +36,7 @@ static char find_delimiter(struct codec_text text, struct codec_error *error)
         struct grid sample;
         size_t header;
         size_t known = 0;
-        if (grid_read(&sample, text.data, length, *delimiter, SIZE_MAX, error))
+        if (grid_read(&sample, text.data, length, *delimiter, &codec_no_limits, error))
             known = columns_find_header(&sample, &header);
         grid_release(&sample);
         if (known > most) {
@@ -52,8 +52,7 @@ static bool read_grid(struct grid *grid, const struct codec_input *input,
 {
     struct codec_text text;
     if (read_text(input, &text, error))
-        grid_read(grid, text.data, text.length, find_delimiter(text, error),
-                  limits->max_json_tokens, error);
+        grid_read(grid, text.data, text.length, find_delimiter(text, error), limits, error);
     codec_text_release(&text);
     if (grid->open_quote_row)
         error_in_table(error, grid->open_quote_row, grid->open_quote_column,
@@ -75,11 +74,11 @@ struct table *table_read(const struct codec_input *input, const struct codec_lim
         table->notation =
             cells_notation(&table->grid, &table->columns, parameters_decimal_mark(input));
         if (table_find_services(table, limits)) {
-            table->names_left = limits->max_json_tokens - table->grid.cell_count + 1;
+            table->names_left = grid_most_cells(limits) - table->grid.cell_count + 1;
             table_fill_document(table, document);
             if (table->names_left)
                 return table;
-            error_limit(error, "max_json_tokens", limits->max_json_tokens, "cells");
+            grid_too_large(limits, error);
         }
     }
     table_free(table);
