@@ -1,6 +1,7 @@
 #include "daemon/service.h"
 
 #include <jansson.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
@@ -148,6 +149,11 @@ static void prepare_process(void)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     json_object_seed(0);
+#ifdef __GLIBC__
+    /* Left alone, these grow with the largest block freed, until each thread keeps 64 MB. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
+#endif
 }
 
 /* Raises the limit on descriptors, which is often 1024, and returns the connections that fit. */

@@ -1,6 +1,7 @@
 #include "http/connection.h"
 
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 
 #include "http/fields.h"
@@ -48,7 +49,9 @@ static struct connection *connection_open(struct http_server *server, struct MHD
 {
     int fd = MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     struct connection *connection = malloc(sizeof *connection);
-    if (!connection) {
+    struct epoll_event hang_up = {.events = EPOLLRDHUP | EPOLLONESHOT, .data.ptr = connection};
+    if (!connection || epoll_ctl(server->hang_up_epoll, EPOLL_CTL_ADD, fd, &hang_up) != 0) {
+        free(connection);
         shutdown(fd, SHUT_RDWR);
         return NULL;
     }
@@ -66,6 +69,7 @@ static struct connection *connection_open(struct http_server *server, struct MHD
 
 static void connection_close(struct connection *connection)
 {
+    epoll_ctl(connection->server->hang_up_epoll, EPOLL_CTL_DEL, connection->fd, NULL);
     LIST_REMOVE(connection, link);
     connection->server->connection_count--;
     connection->server->admitted_count -= connection->admitted;
@@ -111,11 +115,34 @@ void connection_cut_off(struct connection *connection, const struct reply *reply
     connection_enter(connection, CONNECTION_CUT_OFF);
 }
 
-void connections_enforce_deadlines(struct http_server *server)
+static void note_hang_ups(struct http_server *server)
+{
+    enum { AT_ONCE = 64 };
+    struct epoll_event events[AT_ONCE];
+    for (int count = AT_ONCE; count == AT_ONCE;) {
+        count = epoll_wait(server->hang_up_epoll, events, AT_ONCE, 0);
+        for (int i = 0; i < count; i++)
+            ((struct connection *)events[i].data.ptr)->hung_up = true;
+    }
+}
+
+/* libmicrohttpd misses a hang-up while the connection is suspended, and also one that arrives
+ * together with the last bytes. Shutting the socket down for reading makes it look again. */
+static void act_on_hang_up(struct connection *connection)
+{
+    if (connection->request && connection->request->suspended)
+        request_hang_up(connection->request);
+    else
+        shutdown(connection->fd, SHUT_RD);
+}
+
+void connections_sweep(struct http_server *server)
 {
     uint64_t now_ms = uv_now(server->loop);
     for (struct connection *each = LIST_FIRST(&server->connections); each;
          each = LIST_NEXT(each, link)) {
+        if (each->hung_up)
+            act_on_hang_up(each);
         if (each->request && each->request->tick)
             each->request->tick(each->request);
         if (now_ms < each->deadline_ms)
@@ -125,4 +152,6 @@ void connections_enforce_deadlines(struct http_server *server)
         else
             shutdown(each->fd, SHUT_RDWR); /* libmicrohttpd sees the end, and cleans up. */
     }
+    /* For the next sweep: a client that closed only its sending side still gets a quick answer. */
+    note_hang_ups(server);
 }

@@ -24,6 +24,7 @@ struct connection {
     enum connection_phase phase;
     uint64_t deadline_ms;
     bool admitted;
+    bool hung_up;
     bool plain_target; /* See field_target_is_plain(). */
 };
 
@@ -38,7 +39,8 @@ bool connection_admit(struct connection *connection);
  * connection once the client has had time to read it. */
 void connection_cut_off(struct connection *connection, const struct reply *reply);
 
-void connections_enforce_deadlines(struct http_server *server);
+/* Enforces the deadlines, and acts on hang-ups. */
+void connections_sweep(struct http_server *server);
 
 /* For libmicrohttpd. */
 void connection_on_change(void *server, struct MHD_Connection *mhd, void **context,

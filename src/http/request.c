@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/epoll.h>
 
 #include "http/admission.h"
 #include "log/log.h"
@@ -14,21 +13,11 @@ enum { DRAINED_BODY_BYTES = 64 * 1024, STATUS_CLIENT_LEFT = 499 };
 
 /* ---- Waiting and replying ---- */
 
-static void stop_watching(struct request *request)
-{
-    if (request->watched)
-        epoll_ctl(request->server->hang_up_epoll, EPOLL_CTL_DEL, request->connection->fd, NULL);
-    request->watched = false;
-}
-
 void request_suspend(struct request *request)
 {
     MHD_suspend_connection(request->connection->mhd);
     request->suspended = true;
     request->server->suspended_count++;
-    struct epoll_event event = {.events = EPOLLRDHUP, .data.ptr = request};
-    request->watched = epoll_ctl(request->server->hang_up_epoll, EPOLL_CTL_ADD,
-                                 request->connection->fd, &event) == 0;
 }
 
 void request_resume(struct request *request)
@@ -36,7 +25,6 @@ void request_resume(struct request *request)
     /* A stray resume would cancel the connection's next suspension. */
     if (!request->suspended)
         return;
-    stop_watching(request);
     request->suspended = false;
     request->server->suspended_count--;
     MHD_resume_connection(request->connection->mhd);
@@ -51,7 +39,6 @@ void request_drop_call(struct request *request)
 
 void request_hang_up(struct request *request)
 {
-    stop_watching(request);
     request->gone = true;
     /* Without a call, another thread is reading the request; its callback will reply. */
     if (request->call) {

@@ -52,11 +52,10 @@ struct request {
     struct jobs_call *call;                    /* The answer it waits for, if any. */
     void *state;                               /* The handler's own. */
     request_fn *release;                       /* Frees what `state` holds. */
-    request_fn *tick;                          /* If set, called a few times a second. */
+    request_fn *tick;                          /* If set, called at each sweep. */
     bool handled;
     bool suspended;
-    bool watched; /* For a hang-up. */
-    bool gone;    /* The client has hung up. */
+    bool gone; /* The client has hung up. */
 };
 
 /* Each of these answers the request. The first takes over `text`, which may have failed. */

@@ -10,7 +10,7 @@
 #include "http/connection.h"
 #include "http/request.h"
 
-enum { SWEEP_MS = 250, CLOSING_POLL_MS = 5, CLOSING_GRACE_MS = 3000, HANG_UPS_AT_ONCE = 64 };
+enum { SWEEP_MS = 50, CLOSING_POLL_MS = 5, CLOSING_GRACE_MS = 3000 };
 
 #define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 
@@ -54,22 +54,10 @@ void server_wake(struct http_server *server)
     uv_idle_start(&server->pending, on_pending);
 }
 
-/* libmicrohttpd does not notice a suspended connection's client leaving. */
-static void on_hang_ups(uv_poll_t *poll, int status, int events)
-{
-    (void)status;
-    (void)events;
-    struct http_server *server = poll->data;
-    struct epoll_event gone[HANG_UPS_AT_ONCE];
-    int count = epoll_wait(server->hang_up_epoll, gone, HANG_UPS_AT_ONCE, 0);
-    for (int i = 0; i < count; i++)
-        request_hang_up(gone[i].data.ptr);
-}
-
 static void on_sweep(uv_timer_t *timer)
 {
     struct http_server *server = timer->data;
-    connections_enforce_deadlines(server);
+    connections_sweep(server);
     if (server->connection_count == 0)
         uv_timer_stop(timer);
 }
@@ -136,8 +124,7 @@ static void on_handle_closed(uv_handle_t *handle)
 
 static void close_handles(struct http_server *server)
 {
-    void *handles[] = {&server->sockets, &server->hang_ups, &server->timeout, &server->pending,
-                       &server->sweep};
+    void *handles[] = {&server->sockets, &server->timeout, &server->pending, &server->sweep};
     for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) {
         uv_handle_t *handle = handles[i];
         if (handle->data) {
@@ -147,12 +134,13 @@ static void close_handles(struct http_server *server)
     }
 }
 
-static bool watch(struct http_server *server, uv_poll_t *poll, int fd, uv_poll_cb callback)
+static bool watch_sockets(struct http_server *server)
 {
-    if (uv_poll_init(server->loop, poll, fd) != 0)
+    int fd = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    if (uv_poll_init(server->loop, &server->sockets, fd) != 0)
         return false;
-    poll->data = server;
-    return uv_poll_start(poll, UV_READABLE, callback) == 0;
+    server->sockets.data = server;
+    return uv_poll_start(&server->sockets, UV_READABLE, on_sockets) == 0;
 }
 
 struct http_server *http_start(uv_loop_t *loop, int listener, const struct http_config *config,
@@ -177,11 +165,7 @@ struct http_server *http_start(uv_loop_t *loop, int listener, const struct http_
 
     server->hang_up_epoll = epoll_create1(EPOLL_CLOEXEC);
     server->daemon = start_daemon(server, listener);
-    if (server->daemon && server->hang_up_epoll >= 0 &&
-        watch(server, &server->hang_ups, server->hang_up_epoll, on_hang_ups) &&
-        watch(server, &server->sockets,
-              MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
-              on_sockets)) {
+    if (server->daemon && server->hang_up_epoll >= 0 && watch_sockets(server)) {
         server_wake(server);
         return server;
     }

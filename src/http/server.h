@@ -18,9 +18,8 @@ struct http_server {
     uv_poll_t sockets;  /* libmicrohttpd's epoll descriptor. */
     uv_timer_t timeout; /* Its next timeout, if that is in the future... */
     uv_idle_t pending;  /* ...and this if it has work to do at once. */
-    uv_poll_t hang_ups; /* Watches `hang_up_epoll`, which holds the suspended connections. */
-    uv_timer_t sweep;   /* Enforces the connections' deadlines. */
-    int hang_up_epoll;
+    uv_timer_t sweep;   /* Looks for connections that are overdue, or whose client has left. */
+    int hang_up_epoll;  /* Tells the sweep of the latter. */
     size_t open_handles;
 
     LIST_HEAD(, connection) connections;
@@ -41,7 +40,7 @@ struct http_server {
 
 /* Has libmicrohttpd run again before the loop next sleeps. */
 void server_wake(struct http_server *server);
-/* Starts enforcing deadlines, which stops by itself when no connection is left. */
+/* Starts the sweep, which stops by itself when no connection is left. */
 void server_start_sweeping(struct http_server *server);
 
 #endif

@@ -1,3 +1,5 @@
-log_dep = declare_dependency(
-  link_with: static_library('log', 'log.c', include_directories: source_includes),
-  include_directories: source_includes)
+log_dep = declare_dependency(link_with
+                             : static_library('log', 'log.c', include_directories
+                                              : source_includes),
+                               include_directories
+                             : source_includes)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import (
+    PATIENCE_SECONDS,
     SANITIZER,
     checked,
     eventually,
@@ -245,3 +246,35 @@ def test_sigterm_answers_everyone_who_waits(daemon):
     assert checked(poll.getresponse(), "GET", path).json["state"] in ("queued", "running")
     assert checked(solve.getresponse(), "POST", "/v1/solve").json["stop_reason"] == "cancelled"
     assert all(data["state"] != "cancelled" for name, data in events if name == "state")
+
+
+def test_sigterm_is_heard_during_an_endless_upload(daemon):
+    with daemon.socket() as sock:
+        sock.sendall(head("Content-Length: 99999999999") + b" " * 1_000_000)
+        daemon.process.terminate()
+        with contextlib.suppress(ConnectionError):
+            while not daemon.logged("draining"):
+                sock.sendall(b" " * 1_000_000)
+    assert daemon.process.wait(PATIENCE_SECONDS) == 0
+
+
+def test_clients_that_leave_at_any_point_leave_nothing_behind(start_daemon):
+    daemon = start_daemon(request_timeout_ms=600_000, idle_timeout_ms=600_000)
+    padded = small_instance() | {"metadata": {"notes": "x" * 3_000_000}}
+    body = json.dumps(padded).encode()
+    upload = head(f"Content-Length: {len(body)}", path="/v1/validate?objective=period") + body
+    # In the headers and in the body, with the last bytes and the hang-up arriving together.
+    daemon.process.send_signal(signal.SIGSTOP)
+    for sent in (20, 1000):
+        with daemon.socket() as sock:
+            sock.sendall(upload[:sent])
+    daemon.process.send_signal(signal.SIGCONT)
+    # While it is parsed, while it waits its turn, and in the reply.
+    for _ in range(3):
+        with daemon.socket() as sock:
+            sock.sendall(upload)
+    with daemon.socket() as sock:
+        sock.sendall(upload)
+        assert sock.recv(12) == b"HTTP/1.1 200"
+    eventually(lambda: daemon.metrics()["placer_http_connections"] == 1)
+    assert daemon.metrics()["placer_http_upload_bytes"] == 0
