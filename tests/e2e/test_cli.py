@@ -51,16 +51,17 @@ def test_an_example_fits_the_schema_and_is_solved(path):
 
 def test_the_schema_and_the_decoder_know_the_same_fields():
     """Each field of the schema is refused for its value; a field outside it, for its name."""
-    places = {
-        "service": lambda fields: {"services": [fields]},
-        "measured": lambda fields: {"services": [{"measured": fields}]},
-        "processor": lambda fields: {"processors": [fields]},
-        "stage": lambda fields: {"current_plan": [fields]},
-        "options": lambda fields: {"options": fields},
-        None: lambda fields: fields,
-    }
-    for name, place in places.items():
-        known = (SCHEMA.schema["$defs"][name] if name else SCHEMA.schema)["properties"]
+    top = SCHEMA.schema["properties"]
+    service = top["services"]["items"]["properties"]
+    places = [
+        (service, lambda fields: {"services": [fields]}),
+        (service["measured"]["properties"], lambda fields: {"services": [{"measured": fields}]}),
+        (top["processors"]["items"]["properties"], lambda fields: {"processors": [fields]}),
+        (top["current_plan"]["items"]["properties"], lambda fields: {"current_plan": [fields]}),
+        (top["options"]["properties"], lambda fields: {"options": fields}),
+        (top, lambda fields: fields),
+    ]
+    for known, place in places:
         instance = small_instance() | place(dict.fromkeys([*known, "other"]))
         errors = placer_json("validate", "-", stdin=instance, status=3)["errors"]
         unknown = [e["pointer"] for e in errors if e["detail"].startswith("unknown field")]
