@@ -84,7 +84,7 @@ def main() -> None:
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
     program = sys.argv[1]
-    limit_ms = int(sys.argv[2]) if len(sys.argv) == 3 else 2000
+    limit_ms = int(sys.argv[2]) if len(sys.argv) == 3 else 1000
     print("| Machines | Size | Proved | Median time | Worst gap | Worst excess at 10 ms |")
     print("|---|---|--:|--:|--:|--:|")
     for name, size, make in ROWS:

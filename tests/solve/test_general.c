@@ -77,6 +77,33 @@ START_TEST(matches_enumeration)
 }
 END_TEST
 
+/* Past the reach of enumeration, the fast methods are a second opinion on the models they take. */
+START_TEST(agrees_with_the_fast_methods)
+{
+    for (uint64_t seed = 0; seed < seeds(100); seed++) {
+        placer_instance *instance =
+            random_instance((struct recipe){.seed = seed,
+                                            .n = 13,
+                                            .m = 4,
+                                            .objective = seed % 2 ? PLACER_PERIOD : PLACER_LATENCY,
+                                            .ordering = PLACER_FREE,
+                                            .flavour = (enum flavour)(seed / 2 % FLAVOUR_EXTREME),
+                                            .links = true,
+                                            .traits = TRAIT_COSTS | TRAIT_REPLICAS | TRAIT_DELAY});
+        struct budget budget;
+        unlimited_budget(&budget);
+        struct search other;
+        require(search_init(&other, &instance->model, &budget), "out of memory", seed);
+        other.gap = 1e-10;
+        solve_model(&other);
+        verify_run(
+            (struct trial){&instance->model, solve_general, search_value(&other), .seed = seed});
+        search_release(&other);
+        placer_instance_free(instance);
+    }
+}
+END_TEST
+
 /* Without a best plan to be clipped to, a false bound has nothing to hide behind. */
 static void check_bounds(struct rig *rig, double optimum, uint64_t seed)
 {
@@ -278,6 +305,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("general");
     TCase *tests = tcase_create("general");
     tcase_add_test(tests, matches_enumeration);
+    tcase_add_test(tests, agrees_with_the_fast_methods);
     tcase_add_test(tests, every_bound_is_true);
     tcase_add_test(tests, pruning_never_loses_the_optimum);
     tcase_add_test(tests, survives_any_memory_limit);

@@ -1,4 +1,5 @@
 /* The makespan methods, together and each on its own, against enumeration. */
+#include "solve/general/general.h"
 #include "solve/makespan/branch.h"
 #include "solve/makespan/counting.h"
 #include "solve/makespan/knapsack.h"
@@ -178,6 +179,23 @@ START_TEST(matches_enumeration)
 }
 END_TEST
 
+/* Past the reach of enumeration, the general search is a second opinion. */
+START_TEST(agrees_with_the_general_search)
+{
+    for (uint64_t seed = 0; seed < seeds(90); seed++) {
+        const struct model *model = draw_model(seed, 13 + (int)(seed % 3), 3 + (int)(seed % 4));
+        struct budget budget;
+        unlimited_budget(&budget);
+        struct search other;
+        require(search_init(&other, model, &budget), "out of memory", seed);
+        other.gap = 0;
+        solve_general(&other);
+        verify_run((struct trial){model, run_makespan, search_value(&other), .seed = seed});
+        search_release(&other);
+    }
+}
+END_TEST
+
 static double period_of(const struct shop *shop, const int *hosts)
 {
     double loads[MOST_M] = {0};
@@ -333,6 +351,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("makespan");
     TCase *tests = tcase_create("makespan");
     tcase_add_test(tests, matches_enumeration);
+    tcase_add_test(tests, agrees_with_the_general_search);
     tcase_add_test(tests, decisions_and_bounds_are_true);
     tcase_add_test(tests, knapsack_bounds_are_true);
     tcase_add_loop_test(tests, finds_a_hidden_perfect_packing, 0, 3);

@@ -39,7 +39,7 @@ static void list_choices(struct annealer *annealer, int i)
     const struct shop *shop = annealer->shop;
     struct job *job = &annealer->jobs[i];
     double costs[CHOICES + 1];
-    int choices[CHOICES + 1];
+    int choices[CHOICES + 1] = {0};
     int count = 0;
     /* Starting anywhere spreads the ties. */
     for (int k = 0, u = random_below(annealer->random, shop->m); k < shop->m; k++) {

@@ -38,6 +38,7 @@ struct pattern {
     double edge;
 };
 
+/* A column of the program is named by its pattern times MOST_ROWS, plus its kind of machine. */
 struct patterns {
     const struct shop *shop;
     double grid, period;
@@ -368,8 +369,8 @@ static bool packs_everything(struct patterns *patterns)
     for (int t = 0; t < patterns->type_count; t++)
         left += patterns->types[t].count;
     for (int r = 0; r < tableau->rows; r++) {
-        if (tableau->basis[r] != SLACK)
-            left -= tableau->levels[r] * patterns->pool[tableau->basis[r] / MOST_ROWS].length;
+        int p = tableau->basis[r] / MOST_ROWS;
+        left -= tableau->basis[r] == SLACK ? 0 : tableau->levels[r] * patterns->pool[p].length;
     }
     return left < 1e-4;
 }
