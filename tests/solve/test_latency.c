@@ -230,7 +230,8 @@ static void narrow_around(const struct model *model, double optimum, uint64_t se
         int takes[MOST_N], slot[MOST_N];
         struct path path = {.takes = takes, .slot = slot};
         for (int trial = 0; trial < 8; trial++) {
-            if (!lattice_solve(&bench.lattice, node->price) || !(bench.lattice.bound <= cutoff))
+            if (!lattice_solve(&bench.lattice, node->price, trial % 2) ||
+                !(bench.lattice.bound <= cutoff))
                 ck_abort_msg("seed %d: %g is above %g", (int)seed, bench.lattice.bound, optimum);
             lattice_trace(&bench.lattice, &path);
             double step = (optimum - fmax(bench.lattice.bound, 0)) * random_unit(&random) / 3;
@@ -256,36 +257,46 @@ START_TEST(narrowing_never_loses_the_optimum)
 }
 END_TEST
 
-static double narrow_with(const struct model *model, const struct kernel *kernel, int threads,
-                          size_t *cells)
+static double narrow_with(const struct model *model, double least_volume,
+                          const struct kernel *kernel, int threads, size_t *cells)
 {
     struct bench bench;
     open_bench(&bench, model, 1000);
     bench.lattice.kernel = kernel;
-    bench.search.threads = threads;
+    bench.search.threads = bench.lattice.threads = threads;
     for (int i = 0; i < model->n; i++)
         bench.node->price[i] = i % 7 - 2;
-    ck_assert(node_round(&bench.slots, bench.node, 0.001, 1e-9));
+    ck_assert(node_round(&bench.slots, bench.node, 0.001, least_volume));
     ck_assert(node_tidy(&bench.slots, bench.node, bench.tally));
     ck_assert(lattice_prepare(&bench.lattice, bench.node) && !bench.lattice.one_block);
-    ck_assert(lattice_solve(&bench.lattice, bench.node->price));
+    ck_assert_int_eq(bench.lattice.strips, threads);
+    ck_assert(lattice_solve(&bench.lattice, bench.node->price, false));
+    int takes[100], slot[100];
+    struct path path = {.takes = takes, .slot = slot};
+    lattice_trace(&bench.lattice, &path);
     double left_out = INFINITY;
     ck_assert(lattice_narrow(&bench.lattice, bench.node, bench.lattice.bound + 5, &left_out));
     *cells = node_cells(bench.node);
     close_bench(&bench);
-    return left_out;
+    return left_out + path.course.blur;
 }
 
-START_TEST(every_kernel_gives_the_same_bits)
+START_TEST(every_kernel_and_number_of_threads_gives_the_same_bits)
 {
     static struct hard_model hard;
-    make_hard(&hard, 1, 100, MOST_M, 1);
-    size_t portable_cells = 0, fastest_cells = 0;
-    double portable = narrow_with(&hard.model, kernel_portable(), 1, &portable_cells);
-    for (int threads = 1; threads <= 3; threads++) {
-        double fastest = narrow_with(&hard.model, kernel_fastest(), threads, &fastest_cells);
-        ck_assert(portable < INFINITY && fastest == portable);
-        ck_assert_uint_eq(fastest_cells, portable_cells);
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        make_hard(&hard, seed, 100, MOST_M, 1);
+        double least_volume = seed % 2 ? 0.1 : 1e-9;
+        size_t expected_cells = 0, cells = 0;
+        double expected = narrow_with(&hard.model, least_volume, kernel_at(0), 1, &expected_cells);
+        ck_assert(expected < INFINITY);
+        for (int k = 0; kernel_at(k); k++) {
+            for (int threads = 1; threads <= 3; threads++) {
+                ck_assert(narrow_with(&hard.model, least_volume, kernel_at(k), threads, &cells) ==
+                          expected);
+                ck_assert_uint_eq(cells, expected_cells);
+            }
+        }
     }
 }
 END_TEST
@@ -301,7 +312,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, keeps_its_word_under_any_memory_limit);
     tcase_add_test(cases, gives_a_plan_and_a_bound_for_100000_services);
     tcase_add_test(cases, narrowing_never_loses_the_optimum);
-    tcase_add_test(cases, every_kernel_gives_the_same_bits);
+    tcase_add_test(cases, every_kernel_and_number_of_threads_gives_the_same_bits);
     suite_add_tcase(suite, cases);
     return suite;
 }

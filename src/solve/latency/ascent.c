@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+/* All relative to the best latency. */
+#define LEAST_SIZE 1e-9
+#define FIRST_STRIDE 1.5
+#define LEAST_STRIDE 1e-9
+#define MOST_STRIDE 100
+
 bool ascent_init(struct ascent *ascent, struct lattice *lattice, struct descent *descent)
 {
     struct search *search = lattice->slots->search;
@@ -51,9 +57,9 @@ static void choose_coordinates(struct ascent *ascent)
     for (int i = 0; i < slots->n; i++) {
         if (ascent->node->fixed[i] != NO_SLOT)
             continue;
-        double size = (ascent->size[i] + 1 * fabs(ascent->node->price[i])) / ascent->unit;
+        double size = (ascent->size[i] + fabs(ascent->node->price[i])) / ascent->unit;
         ascent->services[count] = i;
-        ascent->scale[count++] = pow(size + 1e-6, 0.5);
+        ascent->scale[count++] = sqrt(size + LEAST_SIZE);
     }
     ascent->bundle.size = count;
     ascent->bundle.count = 0;
@@ -74,9 +80,7 @@ static double read_slope(struct ascent *ascent)
 static void add_plane(struct ascent *ascent, double height)
 {
     int place = bundle_add(&ascent->bundle, ascent->slope, height);
-    memcpy(ascent->position[place], ascent->path.position, sizeof ascent->path.position);
-    memcpy(ascent->rest[place], ascent->path.rest, sizeof ascent->path.rest);
-    ascent->blur[place] = ascent->path.value - ascent->lattice->bound;
+    ascent->course[place] = ascent->path.course;
 }
 
 static bool leads_anywhere(const struct lattice *lattice)
@@ -89,12 +93,13 @@ bool ascent_begin(struct ascent *ascent, struct node *node)
     ascent->node = node;
     follow_best_plan(ascent);
     choose_coordinates(ascent);
-    if (!lattice_solve(ascent->lattice, node->price))
+    if (!lattice_solve(ascent->lattice, node->price, false))
         return false;
     ascent->best = ascent->lattice->bound;
     ascent->predicted = INFINITY;
     ascent->at_best = true;
     ascent->misses = 0;
+    ascent->solves = 1;
     if (!leads_anywhere(ascent->lattice))
         return true;
     memset(ascent->move, 0, (size_t)ascent->bundle.size * sizeof *ascent->move);
@@ -102,9 +107,24 @@ bool ascent_begin(struct ascent *ascent, struct node *node)
     add_plane(ascent, 0);
     if (node->stride == 0) {
         double gap = smaller((ascent->unit - ascent->best) / ascent->unit, 1);
-        node->stride = 1 * larger(gap, 1e-6) / larger(ascent->bundle.product[0][0], 1e-3);
+        node->stride =
+            FIRST_STRIDE * larger(gap, 1e-6) / larger(ascent->bundle.product[0][0], 1e-3);
     }
     return true;
+}
+
+/* Longer after a gain, the more so if the planes foretold it; shorter after repeated misses whose
+ * planes say little about the neighbourhood of the best prices. */
+static void adapt_stride(struct ascent *ascent, double gain, double height, double predicted)
+{
+    double factor = 1;
+    ascent->misses = gain > 0 ? 0 : ascent->misses + 1;
+    if (gain > 0)
+        factor = gain > predicted / 2 ? 2 : 1.1;
+    else if (ascent->misses >= 2 && height > 0.3 * predicted)
+        factor = 0.7;
+    ascent->node->stride =
+        smaller(larger(ascent->node->stride * factor, LEAST_STRIDE), MOST_STRIDE);
 }
 
 bool ascent_step(struct ascent *ascent)
@@ -118,8 +138,9 @@ bool ascent_step(struct ascent *ascent)
         int i = ascent->services[k];
         ascent->trial[i] = node->price[i] + ascent->move[k] * ascent->scale[k] * ascent->unit;
     }
-    if (!search_spend(search, work) || !lattice_solve(ascent->lattice, ascent->trial))
+    if (!search_spend(search, work) || !lattice_solve(ascent->lattice, ascent->trial, false))
         return false;
+    ascent->solves++;
     double gain = (ascent->lattice->bound - ascent->best) / ascent->unit;
     double height = gain - read_slope(ascent);
     ascent->at_best = gain > 0;
@@ -128,16 +149,9 @@ bool ascent_step(struct ascent *ascent)
         ascent->best = ascent->lattice->bound;
         for (int k = 0; k < ascent->bundle.size; k++)
             node->price[ascent->services[k]] = ascent->trial[ascent->services[k]];
-        if (gain > 0.5 * predicted)
-            node->stride *= 2;
-        else
-            node->stride *= 1.1;
-        ascent->misses = 0;
         height = 0;
-    } else if (++ascent->misses >= 2 && height > 1 * predicted) {
-        node->stride *= 0.7;
     }
-    node->stride = smaller(larger(node->stride, 1e-9), 100);
+    adapt_stride(ascent, gain, height, predicted);
     add_plane(ascent, height);
     return true;
 }
@@ -145,7 +159,7 @@ bool ascent_step(struct ascent *ascent)
 bool ascent_finish(struct ascent *ascent)
 {
     if (!ascent->at_best)
-        ascent->at_best = lattice_solve(ascent->lattice, ascent->node->price);
+        ascent->at_best = lattice_solve(ascent->lattice, ascent->node->price, true);
     return ascent->at_best;
 }
 
@@ -163,7 +177,7 @@ double ascent_blur(const struct ascent *ascent)
 {
     double blur = 0;
     for (int k = 0; k < ascent->bundle.count; k++)
-        blur += ascent->bundle.weight[k] * ascent->blur[k];
+        blur += ascent->bundle.weight[k] * ascent->course[k].blur;
     return blur;
 }
 
@@ -177,30 +191,32 @@ static struct spread spread_at(const struct ascent *ascent, int probe)
     const struct bundle *bundle = &ascent->bundle;
     double mean = 0, rest = 0, deviation = 0;
     for (int k = 0; k < bundle->count; k++) {
-        mean += bundle->weight[k] * ascent->position[k][probe];
-        rest += bundle->weight[k] * ascent->rest[k][probe];
+        mean += bundle->weight[k] * ascent->course[k].position[probe];
+        rest += bundle->weight[k] * ascent->course[k].rest[probe];
     }
     for (int k = 0; k < bundle->count; k++)
-        deviation += bundle->weight[k] * fabs(ascent->position[k][probe] - mean);
-    return (struct spread){mean, deviation < 0.5 ? 0 : deviation * pow(rest / ascent->unit, 0.5)};
+        deviation += bundle->weight[k] * fabs(ascent->course[k].position[probe] - mean);
+    double weight = sqrt(sqrt(larger(rest, 0) / ascent->unit));
+    return (struct spread){mean, deviation < 0.5 ? 0 : deviation * weight};
 }
 
 static bool split_band(const struct ascent *ascent, struct node *node, struct node *other)
 {
     struct spread widest = {0, 0};
-    int t = 0;
+    int chosen = 0;
     for (int probe = 0; probe < PROBES; probe++) {
         struct spread spread = spread_at(ascent, probe);
-        const struct step *step = &node->steps[probe_step(node, probe)];
+        const struct step *step = &node->steps[ascent->lattice->probe_step[probe]];
         if (spread.score > widest.score && spread.mean >= step->low && spread.mean < step->high) {
             widest = spread;
-            t = probe_step(node, probe);
+            chosen = probe;
         }
     }
     if (widest.score == 0)
         return false;
-    node->steps[t].high = (int)floor(widest.mean);
-    other->steps[t].low = node->steps[t].high + 1;
+    int t = ascent->lattice->probe_step[chosen], middle = (int)floor(widest.mean);
+    node->steps[t].high = middle;
+    other->steps[t].low = middle + 1;
     return true;
 }
 

@@ -13,6 +13,7 @@ struct ascent {
     double best;      /* The bound at the node's prices. */
     double predicted; /* What the last trial was expected to add to it. */
     bool at_best;     /* The lattice was last solved at the node's prices. */
+    int solves;       /* Of the lattice, since ascent_begin(). */
     int misses;       /* Trials in a row that gained nothing. */
 
     struct bundle bundle;
@@ -25,10 +26,7 @@ struct ascent {
     double appraised; /* The value of the plan that those came from. */
     int *home;        /* That plan's slots. */
 
-    /* Of each plane's path. */
-    int position[MOST_PLANES][PROBES];
-    double rest[MOST_PLANES][PROBES];
-    double blur[MOST_PLANES]; /* Its true value less the bound. */
+    struct course course[MOST_PLANES]; /* Of each plane's path. */
 };
 
 /* False if out of memory. ascent_release() accepts a zeroed ascent, and one whose init failed. */

@@ -25,6 +25,21 @@ static inline void *buffer_reserve(struct search *search, struct buffer *buffer,
     return grown;
 }
 
+/* Room for `count` doubles from the start of a cache line. The old contents are lost. */
+static inline double *buffer_reserve_aligned(struct search *search, struct buffer *buffer,
+                                             size_t count)
+{
+    enum { LINE = 64 };
+    size_t needed = count * sizeof(double) + LINE;
+    if (needed > buffer->bytes) {
+        search_free(search, buffer->data);
+        buffer->data = search_alloc(search, needed + needed / 8, 1);
+        buffer->bytes = buffer->data ? needed + needed / 8 : 0;
+    }
+    char *bytes = buffer->data;
+    return bytes ? (double *)(bytes + (LINE - (uintptr_t)bytes % LINE)) : NULL;
+}
+
 static inline void buffer_release(struct search *search, struct buffer *buffer)
 {
     search_free(search, buffer->data);

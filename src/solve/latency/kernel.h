@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Cells are worked on in groups of this many, so every array needs room for a last whole group. */
-enum { GROUP = 4 };
+enum { GROUP = 8 };
 
 /* The value of a cell that leads nowhere. Unlike an infinity it can be subtracted from itself, and
  * it is so large that adding a cost leaves it unchanged. */
@@ -38,16 +38,19 @@ struct cell_run {
 
 struct kernel {
     const char *name;
-    /* Sets `own` to the better choice, end by end. A byte of `choices` for each group says where
-     * taking won: at the least drift in its low four bits, at the most in its high four. */
-    void (*relax)(const struct cell_run *run, uint8_t *choices);
+    /* Sets `own` to the better choice, end by end. An entry of `choices` for each group says where
+     * taking won: at the least drift in its low byte, at the most in its high byte. */
+    void (*relax)(const struct cell_run *run, uint16_t *choices);
     /* Adds to `regret` the least by which each choice exceeds `own`. */
     void (*regret)(const struct cell_run *run, const double *regret, double *if_taken,
                    double *if_skipped);
+    /* These two keep within `count`. */
+    void (*lower)(double *to, const double *from, int count);
+    double (*least)(const double *values, int count);
 };
 
-const struct kernel *kernel_portable(void);
-/* The fastest that this processor can run. */
+/* The kernels that this processor can run, from the portable one to the fastest; then NULL. */
+const struct kernel *kernel_at(int index);
 const struct kernel *kernel_fastest(void);
 
 #endif

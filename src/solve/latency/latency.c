@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SERVICES_PER_START = 50 };
+enum { SERVICES_PER_START = 50, SERVICES_PER_KICK = 5, MOST_KICKS = 100 };
 
 static int cheapest_processor(const struct model *model, int i)
 {
@@ -107,7 +107,8 @@ void solve_latency(struct search *search)
     if (slots_init(&slots, search) && descent_init(&descent, &slots)) {
         descend_from_starts(&slots, &descent);
         uint64_t random = search->seed;
-        for (int k = 0; k < 0.2 * slots.n && k < 100 && search_spend(search, 0); k++)
+        for (int k = 0;
+             k < int_min(slots.n / SERVICES_PER_KICK, MOST_KICKS) && search_spend(search, 0); k++)
             descend_after_kick(&descent, &random);
         /* Where no lattice is of use, better plans are all that is left to look for. */
         if (search_spend(search, 0) && !search_tree(&slots, &descent)) {

@@ -2,11 +2,14 @@
  * worked out again when they are wanted, so memory grows with the square root of the cells. */
 #include "solve/latency/lattice.h"
 
+#include "solve/latency/strips.h"
+
 #include <string.h>
 
 enum {
-    CACHED_CELLS = 40000, /* A block of this many fits a core's own cache. */
-    WORK_PER_ROW = 30,
+    LEAST_BLOCK = 40000, /* A block of this many cells fits a core's own cache. */
+    MOST_IN_ONE_BLOCK = 300000,
+    WORK_PER_ROW = 40,
     WORK_BETWEEN_POLLS = 50000,
     EXACT_VOLUME_EVERY = 16
 };
@@ -23,12 +26,12 @@ static void set_extents(struct lattice *lattice)
         const struct step *step = &node->steps[t];
         int from = step->low, to = step->high;
         if (t > 0 && step[-1].high > node->floor) {
-            from = int_min(from, step[-1].low + int_min(step[-1].shift, 0));
+            from = int_min(from, lattice_first_cell(lattice, t - 1) + int_min(step[-1].shift, 0));
             to = int_max(to, step[-1].high + int_max(step[-1].shift, 0));
         }
         struct row *row = &lattice->rows[t];
-        row->from = from;
-        row->width = to - from + GROUP;
+        row->from = group_start(from);
+        row->width = group_start(to + 2 * GROUP - 2) - row->from;
         lattice->cells += (size_t)row->width;
         lattice->widest = int_max(lattice->widest, row->width);
     }
@@ -37,10 +40,10 @@ static void set_extents(struct lattice *lattice)
 static bool set_storage(struct lattice *lattice)
 {
     const struct node *node = lattice->node;
-    size_t block = (size_t)larger(sqrt((double)lattice->cells * lattice->widest), CACHED_CELLS);
+    size_t block = (size_t)larger(sqrt((double)lattice->cells * lattice->widest), LEAST_BLOCK);
     size_t starts = 0, filled = 0, choices = 0;
-    lattice->one_block = lattice->cells <= block;
-    block = lattice->one_block ? lattice->cells : block;
+    lattice->one_block = lattice->cells <= block || lattice->cells <= MOST_IN_ONE_BLOCK;
+    block = lattice->one_block ? lattice->cells : block - block % GROUP;
     for (int t = 0; t <= node->count; t++) {
         struct row *row = &lattice->rows[t];
         size_t width = (size_t)row->width;
@@ -54,14 +57,13 @@ static bool set_storage(struct lattice *lattice)
             filled += width;
         }
         row->choices_at = choices;
-        choices += (size_t)(node->steps[t].high - node->steps[t].low) / GROUP + 1;
+        choices += (size_t)(node->steps[t].high - node->steps[t].low) / GROUP + 2;
     }
     lattice->spare_at = 2 * (block + starts);
     struct search *search = lattice->slots->search;
-    lattice->lines =
-        buffer_reserve(search, &lattice->line_memory,
-                       lattice->spare_at + 4 * (size_t)lattice->widest, sizeof(double));
-    lattice->choices = buffer_reserve(search, &lattice->choice_memory, choices, 1);
+    lattice->lines = buffer_reserve_aligned(search, &lattice->line_memory,
+                                            lattice->spare_at + 4 * (size_t)lattice->widest);
+    lattice->choices = buffer_reserve(search, &lattice->choice_memory, choices, sizeof(uint16_t));
     return lattice->lines && lattice->choices;
 }
 
@@ -73,10 +75,10 @@ static bool set_volumes(struct lattice *lattice)
         lowest = int_min(lowest, node->steps[t].low);
         highest = int_max(highest, node->steps[t].high);
     }
+    lowest = group_start(lowest);
     int count = highest - lowest + GROUP;
     struct search *search = lattice->slots->search;
-    double *volumes =
-        buffer_reserve(search, &lattice->volume_memory, (size_t)count, sizeof(double));
+    double *volumes = buffer_reserve_aligned(search, &lattice->volume_memory, (size_t)count);
     if (!volumes)
         return false;
     double ratio = exp(node->spacing), start = log(search->model->input_size);
@@ -120,6 +122,17 @@ static void set_transfers(struct lattice *lattice)
     }
 }
 
+static void set_probes(struct lattice *lattice)
+{
+    const struct node *node = lattice->node;
+    for (int probe = 0, t = 0; probe < PROBES; probe++) {
+        int64_t slot = (int64_t)lattice->slots->count * (probe + 1) / (PROBES + 1);
+        while (t < node->count - 1 && node->steps[t].slot < slot)
+            t++;
+        lattice->probe_step[probe] = t;
+    }
+}
+
 bool lattice_prepare(struct lattice *lattice, const struct node *node)
 {
     struct search *search = lattice->slots->search;
@@ -132,6 +145,8 @@ bool lattice_prepare(struct lattice *lattice, const struct node *node)
     if (!set_storage(lattice) || !set_volumes(lattice))
         return false;
     set_transfers(lattice);
+    set_probes(lattice);
+    lattice->strips = strips_worth_cutting(lattice);
     search_spend(search, 20 * (uint64_t)node->count);
     return true;
 }
@@ -143,6 +158,7 @@ void lattice_release(struct lattice *lattice)
     buffer_release(search, &lattice->line_memory);
     buffer_release(search, &lattice->volume_memory);
     buffer_release(search, &lattice->choice_memory);
+    buffer_release(search, &lattice->strip_memory);
 }
 
 static struct lines offset(struct lines lines, int cells)
@@ -197,21 +213,24 @@ static void fence(const struct lattice *lattice, int t, struct lines own, double
     fill(own, step->high - row->from + 1, row->width, UNREACHABLE);
 }
 
-static void solve_row(struct lattice *lattice, int t, bool keep)
+uint64_t lattice_solve_cells(const struct lattice *lattice, int t, int low, int high,
+                             struct lines own, struct lines next, uint16_t *choices)
 {
     const struct node *node = lattice->node;
     const struct step *step = &node->steps[t];
     const struct row *row = &lattice->rows[t];
-    struct lines own = row_lines(lattice, t, keep), next = row_lines(lattice, t + 1, keep);
-    int low = int_max(step->low, node->floor + 1);
-    if (low <= step->high) {
-        struct cell_run run = run_between(lattice, t, low, step->high, own, next);
-        lattice->kernel->relax(&run, lattice->choices + row->choices_at);
+    int first = lattice_first_cell(lattice, t), group = low > first ? (low - first) / GROUP : 0;
+    low = first + group * GROUP;
+    high = int_min(high, step->high);
+    if (low <= high && step->high > node->floor) {
+        struct cell_run run = run_between(lattice, t, low, high, own, next);
+        lattice->kernel->relax(&run, choices + group);
     }
     double dry = UNREACHABLE;
     if (step->low == node->floor && step[1].low == node->floor)
         dry = next.least[node->floor - row[1].from] - larger(row->transfer.price, 0);
     fence(lattice, t, own, dry);
+    return WORK_PER_ROW + (uint64_t)int_max(high - low, 0) * 2 / 3;
 }
 
 static void solve_last_row(struct lattice *lattice)
@@ -227,10 +246,14 @@ static void solve_last_row(struct lattice *lattice)
 
 static bool solve_rows(struct lattice *lattice, int first, int end, bool keep)
 {
+    if (lattice->strips > 1)
+        return strips_solve(lattice, first, end, keep);
     uint64_t unpaid = 0;
     for (int t = end - 1; t >= first; t--) {
-        solve_row(lattice, t, keep);
-        unpaid += WORK_PER_ROW + (uint64_t)lattice->rows[t].width * 3 / 4;
+        const struct step *step = &lattice->node->steps[t];
+        unpaid += lattice_solve_cells(lattice, t, step->low, step->high,
+                                      row_lines(lattice, t, keep), row_lines(lattice, t + 1, keep),
+                                      lattice->choices + lattice->rows[t].choices_at);
         if (unpaid > WORK_BETWEEN_POLLS || t == first) {
             if (!search_spend(lattice->slots->search, unpaid))
                 return false;
@@ -249,7 +272,7 @@ static double rounding_allowance(const struct lattice *lattice, double prices_on
     return DBL_EPSILON * magnitude * (roundings + 4.0 * lattice->slots->n + 2000);
 }
 
-bool lattice_solve(struct lattice *lattice, const double *price)
+bool lattice_solve(struct lattice *lattice, const double *price, bool keep)
 {
     const struct node *node = lattice->node;
     double on_offer = 0;
@@ -262,7 +285,9 @@ bool lattice_solve(struct lattice *lattice, const double *price)
         lattice->prices += step->opens ? paid : 0;
     }
     solve_last_row(lattice);
-    if (!solve_rows(lattice, 0, node->count, lattice->one_block))
+    /* Two rows in turn are quicker than a whole block, unless the block is small. */
+    lattice->all_kept = lattice->one_block && (keep || lattice->cells <= LEAST_BLOCK);
+    if (!solve_rows(lattice, 0, node->count, lattice->all_kept))
         return false;
     struct lines start = lattice_lines(lattice, 0, 0);
     struct drift_range drift = lattice->rows[0].drift;
@@ -275,12 +300,14 @@ bool lattice_solve(struct lattice *lattice, const double *price)
 
 bool lattice_open(struct lattice *lattice, int t)
 {
-    if (lattice->one_block || !lattice->rows[t].starts_block)
+    if (lattice->all_kept || !lattice->rows[t].starts_block)
         return true;
     int end = t + 1;
     while (!lattice->rows[end].starts_block)
         end++;
-    return solve_rows(lattice, t + 1, end, true);
+    bool solved = solve_rows(lattice, t + 1, end, true);
+    lattice->all_kept = solved && lattice->one_block;
+    return solved;
 }
 
 /* Where the two ends of a line disagree, the path follows the nearer one. */
@@ -292,7 +319,7 @@ static bool path_takes(const struct lattice *lattice, int t, int position, doubl
         return true;
     if (position == node->floor)
         return row->transfer.price > 0;
-    int cell = position - int_max(node->steps[t].low, node->floor + 1);
+    int cell = position - lattice_first_cell(lattice, t);
     int end = 2 * drift > row->drift.least + row->drift.most ? GROUP : 0;
     return lattice->choices[row->choices_at + (size_t)cell / GROUP] >> (cell % GROUP + end) & 1;
 }
@@ -302,12 +329,12 @@ void lattice_trace(const struct lattice *lattice, struct path *path)
     const struct node *node = lattice->node;
     memset(path->takes, 0, (size_t)lattice->slots->n * sizeof *path->takes);
     double drift = 1, time = 0, paid = 0;
-    int position = 0, probe = 0, probed = probe_step(node, 0);
+    int position = 0, probe = 0;
     for (int t = 0; t < node->count; t++) {
         const struct step *step = &node->steps[t];
-        for (; probe < PROBES && probed == t; probed = probe_step(node, ++probe)) {
-            path->position[probe] = position;
-            path->rest[probe] = time;
+        for (; probe < PROBES && lattice->probe_step[probe] == t; probe++) {
+            path->course.position[probe] = position;
+            path->course.rest[probe] = time;
         }
         if (!path_takes(lattice, t, position, drift))
             continue;
@@ -322,7 +349,7 @@ void lattice_trace(const struct lattice *lattice, struct path *path)
         }
     }
     for (probe = 0; probe < PROBES; probe++)
-        path->rest[probe] = time - path->rest[probe];
-    path->value = time - paid + lattice->prices + lattice->slots->delay;
+        path->course.rest[probe] = time - path->course.rest[probe];
+    path->course.blur = time - paid + lattice->prices + lattice->slots->delay - lattice->bound;
     search_spend(lattice->slots->search, 6 * (uint64_t)node->count);
 }

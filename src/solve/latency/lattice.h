@@ -10,6 +10,8 @@
 #include "solve/latency/kernel.h"
 #include "solve/latency/node.h"
 
+enum { PROBES = 48 };
+
 struct row {
     struct transfer transfer;
     struct drift_range drift;
@@ -22,9 +24,12 @@ struct row {
 struct lattice {
     const struct slots *slots;
     const struct kernel *kernel;
+    int threads; /* That it may use, from the next lattice_prepare(). */
+    int strips;  /* That it does use. */
     const struct node *node;
     size_t cells;
     int widest;
+    int probe_step[PROBES]; /* The first step at or after each of some evenly spread slots. */
 
     /* Of the last lattice_solve(). */
     double bound;     /* No plan of the node is below it. */
@@ -33,19 +38,21 @@ struct lattice {
 
     struct row *rows;
     double *lines, *volumes;
-    uint8_t *choices;
+    uint16_t *choices;
     int lowest; /* The position of volumes[0]. */
     bool one_block;
+    bool all_kept; /* Every row of the last solve is stored. */
     size_t spare_at;
-    struct buffer row_memory, line_memory, volume_memory, choice_memory;
+    struct buffer row_memory, line_memory, volume_memory, choice_memory, strip_memory;
 };
 
 /* Lays out the rows for a tidy node, which it borrows. False if out of memory. */
 bool lattice_prepare(struct lattice *lattice, const struct node *node);
 void lattice_release(struct lattice *lattice);
 
-/* Works out the bound for these prices. False if the search stopped it. */
-bool lattice_solve(struct lattice *lattice, const double *price);
+/* Works out the bound for these prices. `keep` says that the rows are likely to be opened. False if
+ * the search stopped it. */
+bool lattice_solve(struct lattice *lattice, const double *price, bool keep);
 
 /* Makes rows t and t + 1 of the last solve readable. Call it for each t in turn, from 0. False if
  * the search stopped it. */
@@ -58,24 +65,39 @@ static inline struct lines lattice_lines(const struct lattice *lattice, int t, i
     return (struct lines){least, least + row->width};
 }
 
+/* Groups start at multiples of GROUP, so that all but the shifted loads are aligned. */
+static inline int group_start(int position)
+{
+    return position - (position % GROUP + GROUP) % GROUP;
+}
+
+/* Where row t's first group starts: at or below its lowest position that is not dry. */
+static inline int lattice_first_cell(const struct lattice *lattice, int t)
+{
+    return group_start(int_max(lattice->node->steps[t].low, lattice->node->floor + 1));
+}
+
+/* Works out from `next` the groups of row t that hold `low` to `high`, and the cells outside its
+ * band. `own`, `next` and `choices` point at whole rows. Returns the work it took. */
+uint64_t lattice_solve_cells(const struct lattice *lattice, int t, int low, int high,
+                             struct lines own, struct lines next, uint16_t *choices);
+
 /* The cells of an open row from `low` to `high`, which must lie above the floor. */
 struct cell_run lattice_run(const struct lattice *lattice, int t, int low, int high);
 
-enum { PROBES = 48 };
+/* An outline of a path through the lattice. */
+struct course {
+    int position[PROBES]; /* At some evenly spread slots. */
+    double rest[PROBES];  /* The time spent from each of them on. */
+    double blur;          /* Its value with true volumes, less the bound that it came from. */
+};
 
 /* A shortest path. */
 struct path {
-    int *takes;           /* For each service, how often it is taken. */
-    int *slot;            /* For each service that is taken, one of the places. */
-    double value;         /* With true volumes in place of the lattice's lines. */
-    int position[PROBES]; /* Before each probe's step. */
-    double rest[PROBES];  /* The time spent from there on. */
+    int *takes; /* For each service, how often it is taken. */
+    int *slot;  /* For each service that is taken, one of the places. */
+    struct course course;
 };
-
-static inline int probe_step(const struct node *node, int probe)
-{
-    return (int)((int64_t)node->count * (probe + 1) / (PROBES + 1));
-}
 
 void lattice_trace(const struct lattice *lattice, struct path *path);
 

@@ -6,6 +6,7 @@
 #include "solve/latency/lattice.h"
 
 struct front {
+    const struct kernel *kernel;
     double slack;    /* A regret this large reaches the cutoff. */
     double left_out; /* The least regret of anything left out. */
     double *regret;  /* For each position in the current step's band, from `base`. */
@@ -19,19 +20,6 @@ static bool leaves_out(struct front *front, double regret)
         return false;
     front->left_out = smaller(front->left_out, regret);
     return true;
-}
-
-static double least_of(const double *values, int count)
-{
-    double least[GROUP] = {UNREACHABLE, UNREACHABLE, UNREACHABLE, UNREACHABLE};
-    int k = 0;
-    for (; k + GROUP <= count; k += GROUP) {
-        for (int lane = 0; lane < GROUP; lane++)
-            least[lane] = smaller(values[k + lane], least[lane]);
-    }
-    for (; k < count; k++)
-        least[0] = smaller(values[k], least[0]);
-    return smaller(smaller(least[0], least[1]), smaller(least[2], least[3]));
 }
 
 /* Fills if_taken and if_skipped for the step's band. */
@@ -53,13 +41,13 @@ static void weigh_choices(const struct lattice *lattice, int t, struct front *fr
 }
 
 /* Lowers the regrets in the band of `next` by those of the cells `low` to `high`, once shifted. */
-static void arrive(struct front *front, const struct step *next, const double *restrict from,
-                   int low, int high, int shift)
+static void arrive(struct front *front, const struct step *next, const double *from, int low,
+                   int high, int shift)
 {
     int first = int_max(low + shift, next->low), last = int_min(high + shift, next->high);
-    double *restrict to = front->regret;
-    for (int j = first; j <= last; j++)
-        to[j - next->low] = smaller(from[j - shift - low], to[j - next->low]);
+    if (first <= last)
+        front->kernel->lower(front->regret + (first - next->low), from + (first - shift - low),
+                             last - first + 1);
 }
 
 static void advance(const struct node *node, const struct step *step, struct front *front)
@@ -73,7 +61,7 @@ static void advance(const struct node *node, const struct step *step, struct fro
     arrive(front, next, front->if_taken + dry, step->low + dry, step->high, step->shift);
     if (next->low == node->floor) {
         int last = int_min(int_max(node->floor - step->shift, node->floor), step->high);
-        double drying = least_of(front->if_taken, last - step->low + 1);
+        double drying = front->kernel->least(front->if_taken, last - step->low + 1);
         front->regret[0] = smaller(front->regret[0], drying);
     }
 }
@@ -91,9 +79,9 @@ static void judge_step(struct step *step, struct front *front)
     int count = step->high - step->low + 1;
     if (step->service == NO_SERVICE)
         return;
-    if (leaves_out(front, least_of(front->if_taken, count)))
+    if (leaves_out(front, front->kernel->least(front->if_taken, count)))
         step->verdict = MUST_SKIP;
-    else if (leaves_out(front, least_of(front->if_skipped, count)))
+    else if (leaves_out(front, front->kernel->least(front->if_skipped, count)))
         step->verdict = MUST_TAKE;
 }
 
@@ -106,7 +94,8 @@ bool lattice_narrow(struct lattice *lattice, struct node *node, double cutoff, d
         return false;
     /* The second allowance covers the rounding of the regrets. */
     double bound = lattice->bound - lattice->allowance;
-    struct front front = {.slack = cutoff - bound,
+    struct front front = {.kernel = lattice->kernel,
+                          .slack = cutoff - bound,
                           .left_out = INFINITY,
                           .regret = memory,
                           .if_taken = memory + widest,
@@ -123,7 +112,7 @@ bool lattice_narrow(struct lattice *lattice, struct node *node, double cutoff, d
         weigh_choices(lattice, t, &front);
         judge_step(step, &front);
         advance(node, step, &front);
-        going = search_spend(search, 60 + 2 * (uint64_t)(step->high - step->low));
+        going = search_spend(search, 90 + (uint64_t)(step->high - step->low));
     }
     *left_out = smaller(*left_out, larger(bound + front.left_out, cutoff));
     search_free(search, memory);

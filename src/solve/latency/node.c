@@ -34,10 +34,6 @@ struct node *node_new(const struct slots *slots)
                                        .cost = slot->cost,
                                        .selectivity = slot->selectivity,
                                        .drift = 1};
-        if (s % 4096 == 4095 && !search_spend(slots->search, 4096 * 20)) {
-            node_free(slots, node);
-            return NULL;
-        }
     }
     for (int i = 0; i < slots->n; i++)
         node->fixed[i] = NO_SLOT;

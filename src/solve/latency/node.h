@@ -54,6 +54,9 @@ size_t node_cells(const struct node *node);
  * would be too large or its rounding errors too wide to compute with. */
 bool node_round(const struct slots *slots, struct node *node, double spacing, double least_volume);
 
+/* A spacing near `about` at which the free services' rounding errors happen to be small. */
+double node_fitting_spacing(const struct slots *slots, const struct node *node, double about);
+
 /* The drift that a plan that is not dry can have gathered: its volume over the lattice's. */
 struct drift_range {
     double least, most;

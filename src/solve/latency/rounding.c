@@ -8,6 +8,8 @@
 #define MOST_DRIFT 1e40
 #define LEAST_LATTICE_VOLUME 1e-250
 
+enum { MOST_SPACINGS = 128 };
+
 struct grid {
     double spacing;
     int floor;
@@ -120,6 +122,35 @@ static void convert(struct node *node, const struct grid *grid, struct rounding 
     node->spacing = grid->spacing;
     node->floor = grid->floor;
     node->end = clamped(total, grid);
+}
+
+static double fineness(int k, int tries)
+{
+    return 0.75 + 0.5 / tries * (k + 0.5);
+}
+
+double node_fitting_spacing(const struct slots *slots, const struct node *node, double about)
+{
+    /* Worth a small share of what one solve of the lattice costs. */
+    int tries = int_min(MOST_SPACINGS, node->count / 8);
+    double errors[MOST_SPACINGS] = {0};
+    int open = 0;
+    for (int t = 0; t < node->count; t++) {
+        const struct step *step = &node->steps[t];
+        if (step->service == NO_SERVICE || !step->opens || step->selectivity == 0)
+            continue;
+        double exact = fabs(log(step->selectivity)) / about;
+        for (int k = 0; k < tries && exact < MOST_POSITIONS; k++) {
+            double shift = exact * fineness(k, tries);
+            errors[k] += fabs(shift - (int)(shift + 0.5));
+        }
+        open++;
+    }
+    search_spend(slots->search, (uint64_t)open * (uint64_t)(tries + 20));
+    int best = 0;
+    for (int k = 1; k < tries; k++)
+        best = errors[k] < errors[best] ? k : best;
+    return tries > 0 ? about / fineness(best, tries) : about;
 }
 
 bool node_round(const struct slots *slots, struct node *node, double spacing, double least_volume)

@@ -5,10 +5,10 @@
 /* What is done to a volume is negligible once it is this fraction of the latency. */
 #define NEGLIGIBLE 1e-7
 #define MOST_FIRST_CELLS 3e7
-#define MOST_CELLS 4e8
 #define LEAST_SPACING 1e-6
 
 enum {
+    POSITIONS_PER_SERVICE = 4,
     MOST_SLOTS = 1 << 18,
     /* Up to this many services, the exact search can manage without a lattice. */
     FEW_SERVICES = 24
@@ -47,9 +47,11 @@ static double lattice_height(const struct model *model, double least_volume)
 static bool round_root(const struct slots *slots, struct node *root, double least_volume)
 {
     double height = lattice_height(slots->search->model, least_volume);
-    double positions = smaller(2 * slots->n, MOST_FIRST_CELLS / slots->count);
+    double positions = smaller(POSITIONS_PER_SERVICE * slots->n, MOST_FIRST_CELLS / slots->count);
     while (positions * slots->count < MOST_CELLS && search_spend(slots->search, 0)) {
-        if (node_round(slots, root, larger(height / positions, LEAST_SPACING), least_volume))
+        if (node_round(slots, root,
+                       node_fitting_spacing(slots, root, larger(height / positions, LEAST_SPACING)),
+                       least_volume))
             return true;
         positions *= 4;
     }

@@ -7,10 +7,26 @@
 #include "solve/latency/ascent.h"
 #include "solve/latency/beam.h"
 
-#define MOST_CELLS 4e8
-#define MOST_BEAM_STEPS 2e7
+/* Fractions of the gap between a node's bound and the best plan. */
+#define CONVERGED 0.05  /* A climb that expects to gain less than this ends early, */
+#define UNFINISHED 0.6  /* and one that expects more than this goes on for longer. */
+#define FAST_RISE 0.7   /* A round that gained this much is followed by another, */
+#define SLOW_RISE 0.1   /* and so is an unfinished one that gained this much. */
+#define BRANCH_BLUR 1.2 /* Blur that calls for a finer lattice: below the root, */
+#define ROOT_BLUR 0.6   /* at the root, */
+#define SPLIT_BLUR 0.15 /* and before splitting the root, as refining would smear the cuts. */
 
-enum { LEAST_WIDTH = 8, SHORTCUT_SERVICES = 7 };
+#define MOST_BEAM_STATES 2e7 /* Summed over the steps. */
+
+enum {
+    LEAST_TRIALS = 3,
+    BRANCH_TRIALS = 6,
+    ROOT_TRIALS = 10,
+    MOST_TRIALS = 40,
+    TRIALS_PER_REPAIR = 8,
+    LEAST_WIDTH = 8,
+    SHORTCUT_SERVICES = 7 /* With so few free, the beam is made wide enough for every set. */
+};
 
 struct node_worker {
     struct node_pool *pool;
@@ -82,41 +98,51 @@ static double gap_left(const struct node_worker *worker)
     return search_cutoff(worker->search) - worker->ascent.best;
 }
 
-static enum outcome climb(struct node_worker *worker, struct node *node, int trials)
+static bool has_climbed_enough(const struct node_worker *worker, const struct node *node,
+                               int trials)
+{
+    double expected = worker->ascent.predicted, gap = gap_left(worker);
+    if (trials >= (node->depth > 0 ? BRANCH_TRIALS : ROOT_TRIALS))
+        return expected < UNFINISHED * gap || trials >= MOST_TRIALS;
+    return trials >= LEAST_TRIALS && expected < CONVERGED * gap;
+}
+
+static enum outcome climb(struct node_worker *worker, struct node *node)
 {
     struct ascent *ascent = &worker->ascent;
     enum outcome outcome = raise_bound(worker, node, ascent->best);
-    for (int trial = 0; outcome == GO_ON && trial < trials; trial++) {
-        if (trial % (int)3 == 0)
+    for (int trials = 0; outcome == GO_ON && !has_climbed_enough(worker, node, trials); trials++) {
+        if (trials % TRIALS_PER_REPAIR == 0)
             ascent_try_path(ascent);
-        if (!ascent_step(ascent))
-            return STOPPED;
-        outcome = raise_bound(worker, node, ascent->best);
-        if (trial >= 2 && ascent->predicted < 0.02 * gap_left(worker))
-            break;
+        outcome = ascent_step(ascent) ? raise_bound(worker, node, ascent->best) : STOPPED;
     }
     return outcome == GO_ON && !ascent_finish(ascent) ? STOPPED : outcome;
 }
 
-/* The beam gets a share of the work that the climb took, but only where it may close the gap. */
-static enum outcome search_exactly(struct node_worker *worker, struct node *node, uint64_t climbed)
+/* The beam gets about a fifth of the work that the climb took, and less where the last beam's
+ * reach says that it cannot close the gap. */
+static int beam_width(const struct node_worker *worker, const struct node *node, bool hopeful)
 {
-    bool hopeful = gap_left(worker) < 3 * worker->beam_reach;
-    double share = hopeful ? 0.5 : 0.05;
-    double steps = smaller(share * (double)climbed / 15, MOST_BEAM_STEPS);
-    if (!hopeful && !worker->lattice.one_block && 0)
-        return GO_ON;
-    int width = (int)larger(steps / node->count, LEAST_WIDTH);
     if (worker->ascent.bundle.size <= SHORTCUT_SERVICES && !worker->search->no_shortcuts)
-        width = int_max(width, 2 << SHORTCUT_SERVICES);
-    double bound = beam_search(&worker->lattice, &worker->beam, &worker->descent, width,
-                               search_cutoff(worker->search));
+        return 2 << SHORTCUT_SERVICES;
+    double climbed =
+        worker->ascent.solves * ((double)worker->lattice.cells / 2 + 40.0 * node->count);
+    double states = smaller(climbed / (hopeful ? 75 : 300), MOST_BEAM_STATES);
+    return (int)larger(states / node->count, LEAST_WIDTH);
+}
+
+static enum outcome search_exactly(struct node_worker *worker, struct node *node)
+{
+    /* A node with no free service has one plan, which only the beam will offer. */
+    bool hopeful = gap_left(worker) < 3 * worker->beam_reach || worker->ascent.bundle.size == 0;
+    if (!hopeful && !worker->lattice.one_block)
+        return GO_ON;
+    double bound = beam_search(&worker->lattice, &worker->beam, &worker->descent,
+                               beam_width(worker, node, hopeful), search_cutoff(worker->search));
     double reach = smaller(bound, search_cutoff(worker->search)) - worker->ascent.best;
-    if (hopeful && bound < search_cutoff(worker->search))
-        worker->beam_reach = reach;
-    else
-        worker->beam_reach = larger(worker->beam_reach, reach);
-    return raise_bound(worker, node, bound);
+    enum outcome outcome = raise_bound(worker, node, bound);
+    worker->beam_reach = hopeful && outcome == GO_ON ? reach : larger(worker->beam_reach, reach);
+    return outcome;
 }
 
 static bool can_refine(const struct node_worker *worker, const struct node *node)
@@ -126,39 +152,45 @@ static bool can_refine(const struct node_worker *worker, const struct node *node
     return !node->finest && 2 * (double)node_cells(node) < smaller(MOST_CELLS, room);
 }
 
-static enum outcome run_round(struct node_worker *worker, struct node *node, int round)
+static enum outcome refine(struct node_worker *worker, struct node *node)
 {
-    struct search *search = worker->search;
+    if (tidy(worker, node) != GO_ON)
+        return SETTLED;
+    double spacing = node_fitting_spacing(worker->slots, node, node->spacing / 2);
+    node->finest = !node_round(worker->slots, node, spacing, worker->least_volume);
+    return tidy(worker, node);
+}
+
+/* After a round that raised the bound by `rise`, on a lattice that had this many cells. */
+static enum outcome choose_next(struct node_worker *worker, struct node *node, double rise,
+                                size_t cells)
+{
+    double gap = gap_left(worker);
+    bool unfinished = worker->ascent.predicted > UNFINISHED * gap;
+    bool paying = rise > (unfinished ? SLOW_RISE : FAST_RISE) * gap || 2 * node_cells(node) < cells;
+    double most_blur = node->depth > 0 ? BRANCH_BLUR : paying ? ROOT_BLUR : SPLIT_BLUR;
+    if (ascent_blur(&worker->ascent) > most_blur * gap && can_refine(worker, node))
+        return refine(worker, node);
+    return paying ? tidy(worker, node) : SPLIT;
+}
+
+static enum outcome run_round(struct node_worker *worker, struct node *node)
+{
     struct ascent *ascent = &worker->ascent;
     if (!lattice_prepare(&worker->lattice, node) || !ascent_begin(ascent, node))
         return STOPPED;
     double first = ascent->best;
     size_t cells = node_cells(node);
-    int trials = node->depth ? 10 : round == 0 ? 10 : 20;
-    enum outcome outcome = climb(worker, node, trials);
+    enum outcome outcome = climb(worker, node);
     if (outcome == GO_ON)
-        outcome = search_exactly(worker, node,
-                                 (uint64_t)ascent->bundle.count *
-                                     (worker->lattice.cells + 40 * (size_t)node->count));
+        outcome = search_exactly(worker, node);
     if (outcome != GO_ON)
         return outcome;
-    if (ascent->bundle.size == 0) /* Its one plan needs no width: the beam was cut short. */
+    /* One plan is left open only if the beam was cut short. */
+    if (ascent->bundle.size == 0 ||
+        !lattice_narrow(&worker->lattice, node, search_cutoff(worker->search), &worker->left_out))
         return STOPPED;
-    double gap = gap_left(worker);
-    if (!lattice_narrow(&worker->lattice, node, search_cutoff(search), &worker->left_out))
-        return STOPPED;
-    bool blurred = ascent_blur(ascent) > (node->depth ? 1.5 : 0.3) * gap;
-    bool rising = ascent->best - first > 0.7 * gap && ascent->predicted > 0 * gap;
-    bool shrinking = (double)node_cells(node) < 0.5 * (double)cells;
-    if (blurred && can_refine(worker, node)) {
-        outcome = tidy(worker, node);
-        if (outcome != GO_ON ||
-            node_round(worker->slots, node, node->spacing / 2, worker->least_volume))
-            return outcome == GO_ON ? tidy(worker, node) : outcome;
-        node->finest = true;
-        return GO_ON;
-    }
-    return rising || shrinking ? tidy(worker, node) : SPLIT;
+    return choose_next(worker, node, ascent->best - first, cells);
 }
 
 /* False if out of memory. */
@@ -179,11 +211,13 @@ bool node_worker_run(struct node_worker *worker)
     struct node *node = node_pool_take(worker->pool, worker->seat);
     if (!node)
         return false;
+    /* The root has the threads to itself. */
+    worker->lattice.threads = node->depth == 0 ? worker->search->threads : 1;
     enum outcome outcome = raise_bound(worker, node, node->bound);
     if (outcome == GO_ON)
         outcome = tidy(worker, node);
-    for (int round = 0; outcome == GO_ON; round++)
-        outcome = run_round(worker, node, round);
+    while (outcome == GO_ON)
+        outcome = run_round(worker, node);
     bool passed_on = outcome == SPLIT && split(worker, node);
     if (!passed_on) {
         worker->left_out = smaller(worker->left_out, node->bound);

@@ -4,6 +4,9 @@
 
 #include "solve/latency/pool.h"
 
+/* Of any lattice. */
+#define MOST_CELLS 4e8
+
 struct node_worker;
 
 /* NULL if out of memory. Volumes below `least_volume` are too small to matter. */
