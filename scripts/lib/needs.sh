@@ -36,6 +36,7 @@
         program:curl=curl
         program:jq=jq
         program:openssl=openssl
+        program:/usr/sbin/pgbouncer=pgbouncer
         program:prlimit=util-linux
         program:systemd-analyze=systemd
     )

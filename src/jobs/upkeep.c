@@ -128,10 +128,10 @@ void upkeep_on_news(void *context, enum store_news news, const char *id)
         return;
     switch (news) {
     case STORE_NEWS_WORK:
-        scheduler_note_backlog(jobs, LANES);
+        scheduler_note_backlog(jobs, id[0] >= '0' && id[0] < '0' + LANES ? id[0] - '0' : LANES);
         break;
     case STORE_NEWS_DEADLINE:
-        look_for_work(jobs);
+        scheduler_note_deadline(jobs, 0);
         break;
     case STORE_NEWS_STOP:
         attempts_check(jobs, id);

@@ -58,9 +58,9 @@ static void refuse_excess(const struct store *store, struct store_request *reque
     }
 }
 
-static void announce(struct driver *driver, enum store_news news)
+static void announce(struct driver *driver, enum store_news news, char detail)
 {
-    const char payload[] = {(char)news, '\0'};
+    const char payload[] = {(char)news, detail, '\0'};
     SQL_RUN(driver, SQL_ANNOUNCE, (struct sql_sink){0}, sql_text(payload));
 }
 
@@ -69,9 +69,11 @@ void admission_decide(struct store *store, struct store_request *requests)
     int64_t joining = 0;
     bool has_quota = false;
     bool has_deadline = false;
+    bool joined[LANES] = {false};
     for (const struct store_request *request = requests; request; request = request->next) {
         if (joins_queue(request)) {
             joining++;
+            joined[request->lane] = true;
             has_quota |= request->owner[0] != '\0';
             has_deadline |= request->deadline_ms != STORE_NO_DEADLINE;
         }
@@ -92,5 +94,9 @@ void admission_decide(struct store *store, struct store_request *requests)
         take_census(store, requests, position);
         refuse_excess(store, requests);
     }
-    announce(driver, has_deadline ? STORE_NEWS_DEADLINE : STORE_NEWS_WORK);
+    for (int lane = 0; lane < LANES; lane++)
+        if (joined[lane])
+            announce(driver, STORE_NEWS_WORK, (char)('0' + lane));
+    if (has_deadline)
+        announce(driver, STORE_NEWS_DEADLINE, '\0');
 }

@@ -21,6 +21,11 @@ static const struct {
     /* Rows chosen once, passing over those that another node is working on. */
     {"{among}", {"IN (", "= ANY (ARRAY("}},
     {"{unlocked}", {")", "FOR UPDATE SKIP LOCKED))"}},
+    {"{chosen}", {")", "))"}},
+    /* Given an equality, PostgreSQL may walk every owner's jobs by position to find one's page. */
+    {"{page}",
+     {"owner = ?1 AND seq < ?2 ORDER BY seq DESC",
+      "owner >= $1 AND (owner, seq) < ($1, $2) ORDER BY owner DESC, seq DESC"}},
     {"{tell state}", {"", NOTIFY("s")}},
     {"{tell stop}", {"", NOTIFY("c")}},
     {"{tell plan}", {"", NOTIFY("p")}},
@@ -41,7 +46,7 @@ static const struct {
 
 #define LIST(condition)                                                                            \
     "SELECT " JOB ", substr(result, 1, CAST($4 AS integer)) FROM placer_jobs "                     \
-    "WHERE owner = $1 AND seq < $2 " condition " ORDER BY seq DESC LIMIT $3"
+    "WHERE " condition " {page} LIMIT $3"
 
 #define CLAIM(choice)                                                                              \
     "UPDATE placer_jobs SET state = 1, attempts = attempts + 1, lease_until = {now} + $1, "        \
@@ -93,8 +98,8 @@ static const struct {
     [SQL_READ] = {"SELECT " JOB ", result FROM placer_jobs WHERE " OWNED},
     [SQL_READ_BODY] = {"SELECT " JOB ", NULL, {body} FROM placer_jobs WHERE " OWNED},
     [SQL_LIST] = {LIST("")},
-    [SQL_LIST_SUCCEEDED] = {LIST("AND state = 2")},
-    [SQL_LIST_STATE] = {LIST("AND state <> 2 AND state = $5")},
+    [SQL_LIST_SUCCEEDED] = {LIST("state = 2 AND")},
+    [SQL_LIST_STATE] = {LIST("state <> 2 AND state = $5 AND")},
     [SQL_CLAIM] = {CLAIM("lane = $3 AND priority >= $4 ORDER BY priority DESC, seq")},
     [SQL_CLAIM_DUE] = {CLAIM("lane <> 3 AND deadline_at <= {now} + $3 ORDER BY deadline_at")},
     [SQL_NEXT_DEADLINE] = {"SELECT deadline_at - {now} FROM placer_jobs WHERE state = 0 "
@@ -133,12 +138,12 @@ static const struct {
                     "WHERE expires_at <= {now} ORDER BY expires_at LIMIT $1 {unlocked}"},
     /* The oldest ended jobs whose sizes add up to $2, sparing those that ended within $3. */
     [SQL_TRIM] = {"DELETE FROM placer_jobs WHERE seq {among} SELECT seq FROM placer_jobs "
-                  "WHERE seq IN (SELECT seq FROM (SELECT seq, finished_at, "
+                  "WHERE seq {among} SELECT seq FROM (SELECT seq, finished_at, "
                   "sum(size) OVER (ORDER BY expires_at ROWS UNBOUNDED PRECEDING) - size AS freed "
                   "FROM (SELECT seq, finished_at, expires_at, "
                   "body_bytes + coalesce(length(result), 0) AS size FROM placer_jobs "
                   "WHERE expires_at IS NOT NULL ORDER BY expires_at LIMIT $1) AS oldest) AS summed "
-                  "WHERE freed < $2 AND finished_at < {now} - $3) {unlocked}"},
+                  "WHERE freed < $2 AND finished_at < {now} - $3 {chosen} {unlocked}"},
     [SQL_USAGE] = {"SELECT CAST(sum(bytes) AS bigint) FROM placer_usage"},
     /* A full disk may still have room for one page, so SQLite asks for about a job's worth. */
     [SQL_PROBE] = {.sqlite = "UPDATE placer_usage SET probe = randomblob(65536)",

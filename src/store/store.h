@@ -137,7 +137,7 @@ const struct store_status *store_status(const struct store *store);
 
 /* A hint that another node changed something. Hints may be lost, so poll as well. */
 enum store_news {
-    STORE_NEWS_WORK = 'w',     /* Jobs were queued. */
+    STORE_NEWS_WORK = 'w',     /* Jobs were queued: in the lane whose digit is `id`, if any. */
     STORE_NEWS_DEADLINE = 'd', /* Jobs with deadlines were queued. */
     STORE_NEWS_STATE = 's',    /* This job was claimed, ended, released or deleted. */
     STORE_NEWS_STOP = 'c',     /* This job was cancelled or deleted. */
@@ -146,7 +146,7 @@ enum store_news {
 
 /* A descriptor that is readable when there may be news, or -1. It changes with the connection. */
 int store_news_descriptor(const struct store *store);
-/* False if there is no more for now. `id` is empty for news of no one job. */
+/* False if there is no more for now. */
 bool store_take_news(struct store *store, enum store_news *news, char id[JOB_ID_SIZE]);
 
 /* Copies every job that `to` lacks, in order. Running jobs arrive queued. */

@@ -1,13 +1,17 @@
-"""A real PostgreSQL for the tests, and a proxy that cuts connections to it."""
+"""A real PostgreSQL for the tests, a pooler for it, and a proxy that cuts connections."""
 
 import contextlib
 import itertools
+import os
 import select
+import shutil
 import socket
 import subprocess
 import threading
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from harness import eventually
 
 SCRIPT = Path(__file__).resolve().parents[1] / "store" / "postgres"
 
@@ -51,6 +55,34 @@ class Postgres:
             yield
         finally:
             self._order("start")
+
+
+@contextlib.contextmanager
+def pgbouncer(server, folder):
+    """The URL of an empty database behind PgBouncer in transaction mode."""
+    name, direct = f"pooled{next(server.numbers)}", urlsplit(server.url)
+    sql(server.url, f"CREATE DATABASE {name}")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    config = folder / "pgbouncer.ini"
+    config.write_text(
+        f"[databases]\n{name} = host=127.0.0.1 port={direct.port} user=placer "
+        f"password={direct.password}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n"
+        "unix_socket_dir =\nauth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+    )
+    program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
+    as_user = ["-u", "nobody"] if os.geteuid() == 0 else []
+    with subprocess.Popen([program, "-q", *as_user, config]) as process:
+        try:
+            eventually(lambda: _accepts(port))
+            yield f"postgresql://placer@127.0.0.1:{port}/{name}"
+        finally:
+            process.kill()
+
+
+def _accepts(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 class CuttingProxy:

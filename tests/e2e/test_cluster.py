@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from harness import Daemon, eventually, hard_instance, random_instance, run_placerd, small_instance
 from load import Load, assert_valid_plan
-from postgres import CuttingProxy, sql
+from postgres import CuttingProxy, pgbouncer, sql
 
 # The database's own record of every write that leaves a job ended.
 AUDIT = """
@@ -153,6 +153,21 @@ def test_three_nodes_under_load_and_every_fault(start_node, postgres, url):
         eventually(lambda: sql(url, "SELECT count(*) FROM placer_jobs WHERE state < 2") == ["0"])
         assert sorted(sql(url, "TABLE endings")) == sorted(sql(url, "SELECT id FROM placer_jobs"))
         for node in nodes:
+            node.close()
+
+
+def test_polling_stands_in_for_news_behind_a_transaction_pooler(start_node, postgres, tmp_path):
+    with pgbouncer(postgres, tmp_path) as pooled:
+        api, worker = start_node(store=pooled, role="api"), start_node(store=pooled, role="worker")
+        with Load([api]) as load:
+            eventually(lambda: len(load.acknowledged) >= 20)
+        load.check(api)
+        job_id = api.submit(hard_instance())
+        api.wait_for_plan(job_id)
+        api.post(f"/v1/jobs/{job_id}/cancel")
+        assert api.wait(job_id)["state"] == "cancelled"
+        for node in (api, worker):
+            assert not node.logged("store_failed")
             node.close()
 
 

@@ -415,7 +415,7 @@ START_TEST(other_nodes_hear_of_each_change)
 {
     struct store *listener = open_another();
     insert("a", JOB_QUEUED);
-    expect_news(listener, STORE_NEWS_WORK, "");
+    expect_news(listener, STORE_NEWS_WORK, "2");
     claim(LANE_LONG);
     expect_news(listener, STORE_NEWS_STATE, "a");
     ASK(STORE_RENEW, .id = "a", .attempt = 1, WITH_RESULT("best"));
