@@ -12,7 +12,7 @@ import { isActive, statusTag } from "./status.js";
 
 const MOST_VIOLATIONS_LISTED = 5;
 const OBJECTIVES = /** @type {const} */ (["latency", "period"]);
-const MEANINGS = { latency: "for one data set, end to end", period: "between data sets" };
+const MEANINGS = { latency: "for one data set", period: "between data sets" };
 
 /**
  * @param {Result | null} result
@@ -22,9 +22,17 @@ function hasPlan(result) {
   return Array.isArray(result?.placement);
 }
 
-/** @param {Plan | undefined} plan */
+/**
+ * @param {Partial<Plan>} one
+ * @param {Partial<Plan>} other
+ */
+function haveSameFigures(one, other) {
+  return one.period === other.period && one.latency === other.latency;
+}
+
+/** @param {Plan} plan */
 function isValid(plan) {
-  return plan !== undefined && (plan.violations ?? []).length === 0;
+  return (plan.violations ?? []).length === 0;
 }
 
 /**
@@ -149,7 +157,13 @@ export class Outcome {
     this.#framePending = true;
     requestAnimationFrame(() => {
       this.#framePending = false;
-      if (this.run && this.#body.clientWidth > 0) this.#draw(this.run);
+      if (!this.run || this.#body.clientWidth === 0) return;
+      // Plans differ in height, and the frontier must not slide from under the pointer.
+      const frontierTop = () =>
+        this.#body.querySelector("[role=radiogroup]:focus-within")?.getBoundingClientRect().top;
+      const before = frontierTop();
+      this.#draw(this.run);
+      if (before !== undefined) scrollBy(0, (frontierTop() ?? before) - before);
     });
   }
 
@@ -170,10 +184,10 @@ export class Outcome {
     refill(
       this.#body,
       tiles(plan, result, objective),
-      isActive(job) && this.#charts(run, plan),
+      this.#progress(run),
       this.#chains(run, result, plan),
       chainLegend(),
-      !isActive(job) && this.#charts(run, plan),
+      this.#frontier(result, plan),
       explanation &&
         html(
           "div",
@@ -217,40 +231,37 @@ export class Outcome {
     );
   }
 
+  /** @param {Run} run */
+  #progress({ samples, instance }) {
+    if (samples.length < 2) return null;
+    return block(
+      "Plan and bound",
+      drawProgress(samples, instance.objective, this.#drawnWidth),
+      legend({ best: "best plan found", bound: "no plan is better than this" }),
+    );
+  }
+
   /**
-   * @param {Run} run
+   * @param {Result} result
    * @param {Plan} plan
    */
-  #charts({ result, samples, instance }, plan) {
-    const width = this.#drawnWidth;
-    const frontier = result?.frontier ?? [];
-    const isSame = (/** @type {Plan} */ other) =>
-      other.period === plan.period && other.latency === plan.latency;
+  #frontier(result, plan) {
+    const { frontier = [] } = result;
+    const title = "Period against latency";
+    const note = (/** @type {string} */ text) => html("p", { class: "note totals" }, text);
+    if (frontier.length === 0) return null;
+    if (frontier.length === 1 && haveSameFigures(frontier[0], result)) {
+      return block(title, note("No plan was found that trades one for the other."));
+    }
     const choose = (/** @type {number} */ index) => {
-      const { period, latency } = frontier[index];
-      const isResult = period === result?.period && latency === result.latency;
-      this.#chosen = isResult ? undefined : frontier[index];
+      this.#chosen = haveSameFigures(frontier[index], result) ? undefined : frontier[index];
       this.#drawSoon();
     };
-    const hint =
-      frontier.length > 1
-        ? "No plan shown is beaten on both counts. Pick one to see it."
-        : "One plan is best on both counts.";
-    return html(
-      "div",
-      {},
-      frontier.length > 0 &&
-        block(
-          "Period against latency",
-          html("p", { class: "note totals" }, hint),
-          drawFrontier(frontier, frontier.findIndex(isSame), choose, width),
-        ),
-      samples.length > 1 &&
-        block(
-          "Plan and bound",
-          drawProgress(samples, instance.objective, width),
-          legend({ best: "best plan found", bound: "no plan is better than this" }),
-        ),
+    const chosen = frontier.findIndex((other) => haveSameFigures(other, plan));
+    return block(
+      title,
+      note("Pick a point to see its plan."),
+      drawFrontier(frontier, chosen, choose, this.#drawnWidth),
     );
   }
 }

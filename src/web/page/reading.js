@@ -58,13 +58,9 @@ async function readTable(source, onPage, decimal) {
   } catch (error) {
     if (!(error instanceof Problem && error.status === 422)) throw error;
     // A table with a cost column for each processor may bring a chain of its own.
-    const alone = await validateTable(source, { objective: base.objective }, decimal).catch(
-      () => undefined,
-    );
-    const ownChain = alone?.services.some((/** @type {Draft} */ service) => service.costs);
-    const draft = ownChain ? alone : error.body.table_instance;
-    if (!draft) throw error;
-    return draft;
+    return validateTable(source, { objective: base.objective }, decimal).catch(() => {
+      throw error;
+    });
   }
 }
 

@@ -99,6 +99,8 @@ export class Sheet {
     const input = html("input", {
       class: notation === NUMBER ? "number" : "text",
       value: shown(),
+      size: 1,
+      "--length": shown().length,
       placeholder: column.blank,
       title: column.hint,
       autocomplete: "off",
@@ -118,6 +120,7 @@ export class Sheet {
     });
     this.#updates.push(() => {
       if (input !== document.activeElement) input.value = shown();
+      input.style.setProperty("--length", String(input.value.length));
     });
     if (column.path[0] === "name") {
       this.#followRenames(input, rowPath[0] === "services" ? "services" : "processors");

@@ -88,7 +88,11 @@ function startAfresh(/** @type {Draft} */ draft) {
   following.abort();
   outcome.clear();
   byId("solve-link").setAttribute("href", "#/");
-  if (location.hash) location.hash = "#/";
+  if (location.hash) {
+    // Setting the hash would route later, and clear what is about to be said of this instance.
+    history.pushState(null, "", "#/");
+    dispatchEvent(new HashChangeEvent("hashchange"));
+  }
   edit(draft);
 }
 
@@ -112,7 +116,17 @@ function watch(job, instance) {
     else if (interrupted) clearNotice();
     interrupted = outage !== undefined;
     outcome.show(run);
-  }).catch(report);
+  }).catch((error) => {
+    // The job is gone, or no longer this token's: it must not seem to be running still.
+    if (outcome.run === run) outcome.clear();
+    report(error);
+  });
+}
+
+/** On a narrow screen the plan is below the tables; on a wide one it may have scrolled away. */
+function bringPlanIntoView() {
+  const { top } = byId("outcome").getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) byId("outcome").scrollIntoView();
 }
 
 async function solve() {
@@ -124,9 +138,7 @@ async function solve() {
   try {
     const body = JSON.stringify(instance);
     watch(await post(`v1/jobs?wait_ms=${SUBMIT_WAIT_MS}`, { body }), instance);
-    // On a narrow screen the plan is below the tables.
-    const { top } = byId("outcome").getBoundingClientRect();
-    if (top < 0 || top > innerHeight / 2) byId("outcome").scrollIntoView();
+    requestAnimationFrame(bringPlanIntoView);
   } catch (error) {
     showRefusal(error);
     editor.revealFirstFault();

@@ -26,23 +26,34 @@ const fileInput = byId("file", HTMLInputElement);
  * @param {"point" | "comma"} [decimal]
  */
 async function loadFrom(page, source, decimal) {
-  const place = byId(dialog.open ? "text-error" : "notice");
-  try {
-    const draft = await readDraft(source, page.draft(), decimal);
+  const load = (/** @type {Draft} */ draft) => {
     dialog.close();
     forgetExample();
     page.load(draft);
+  };
+  try {
+    load(await readDraft(source, page.draft(), decimal));
   } catch (error) {
+    // A table with faults is loaded to be mended, and they are listed by its own rows and columns.
+    if (error instanceof Problem && error.body.table_instance) load(error.body.table_instance);
+    const place = byId(dialog.open ? "text-error" : "notice");
     report(error, place);
-    if (!(error instanceof Problem && error.faults.some(({ detail }) => /decimal/.test(detail)))) {
-      return;
+    if (error instanceof Problem && error.faults.some(({ detail }) => /set decimal/.test(detail))) {
+      place.firstElementChild?.append(decimalChoice(page, source));
     }
-    const buttons = /** @type {const} */ (["point", "comma"]).map((mark) => {
-      const click = action(() => loadFrom(page, source, mark));
-      return html("button", { class: "small", click }, `Read with a decimal ${mark}`);
-    });
-    place.firstElementChild?.append(html("div", { class: "toolbar" }, buttons));
   }
+}
+
+/**
+ * @param {Page} page
+ * @param {Blob} source
+ */
+function decimalChoice(page, source) {
+  const buttons = /** @type {const} */ (["point", "comma"]).map((mark) => {
+    const click = action(() => loadFrom(page, source, mark));
+    return html("button", { class: "small", click }, `Read with a decimal ${mark}`);
+  });
+  return html("div", { class: "toolbar" }, buttons);
 }
 
 /** @param {Page} page */

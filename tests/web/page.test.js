@@ -1,0 +1,395 @@
+// The page as a user meets it: in Chromium, served by a real daemon.
+
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { Daemon, hardInstance, launchBrowser, openPage, ROOT } from "./harness.js";
+
+const TOKEN = "a-token-for-the-page-test";
+
+/** Its optimum is 4 + 0.2 × 10 + 0.2 × 6 + 0.1 × 1 = 7.3. */
+function smallInstance(extra = {}) {
+  return {
+    objective: "latency",
+    services: [
+      { name: "geofence", selectivity: 0.2, work: 4 },
+      { name: "classify", selectivity: 0.5, costs: [null, 6] },
+    ],
+    processors: [
+      { name: "edge", speed: 1 },
+      { name: "cloud", speed: 8 },
+    ],
+    links: [0, 10, 1],
+    ...extra,
+  };
+}
+
+let browser;
+let daemon;
+before(async () => {
+  [browser, daemon] = await Promise.all([launchBrowser(), new Daemon().start()]);
+});
+after(() => Promise.all([browser?.close(), daemon?.close()]));
+
+/** A test on a fresh page, which fails too if the browser has any complaint. */
+function pageTest(name, body, { ownDaemon, ...options } = {}) {
+  test(name, async (context) => {
+    const server = ownDaemon ? await new Daemon(ownDaemon).start() : daemon;
+    if (ownDaemon) context.after(() => server.close());
+    const { page, complaints } = await openPage(browser, server, options);
+    try {
+      await body(page, server);
+    } finally {
+      await page.close();
+      assert.deepEqual(complaints, []);
+    }
+  });
+}
+
+const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+const cell = (page, label) => page.getByLabel(label, { exact: true });
+const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
+const tile = (page, title) => page.locator(`.tile:has(dt:text-is("${title}")) dd`).first();
+const servicesIn = (page, title) =>
+  page
+    .getByRole("region", { name: title, exact: true })
+    .locator(".box")
+    .evaluateAll((boxes) =>
+      boxes.map((box) => [...box.querySelectorAll("li")].map((item) => item.textContent)),
+    );
+
+async function paste(page, content) {
+  await page.locator("#editor input").first().waitFor();
+  await press(page, "Paste…");
+  await page.locator("#text").fill(typeof content === "string" ? content : JSON.stringify(content));
+  await press(page, "Load");
+}
+
+async function load(page, content) {
+  await paste(page, content);
+  await page.locator("dialog").waitFor({ state: "hidden" });
+}
+
+async function solve(page, status = "optimal") {
+  const address = page.url();
+  await press(page, "Solve");
+  await page.waitForURL((url) => url.href !== address);
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  await shows(page, "#status", status);
+}
+
+async function saved(page) {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save JSON")]);
+  return JSON.parse(readFileSync(await download.path(), "utf8"));
+}
+
+async function drop(page, bytes) {
+  await page.locator("#editor input").first().waitFor();
+  const dataTransfer = await page.evaluateHandle((content) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([new Uint8Array(content)], "dropped"));
+    return transfer;
+  }, Array.from(bytes));
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
+pageTest("every example is offered, and is valid", async (page) => {
+  const files = readdirSync(join(ROOT, "api/examples")).filter((name) => name.endsWith(".json"));
+  assert.ok(files.length > 0);
+  for (const file of files) {
+    const { services } = JSON.parse(readFileSync(join(ROOT, "api/examples", file), "utf8"));
+    await cell(page, "Example").selectOption(file.replace(".json", ""));
+    await shows(page, "#verdict", new RegExp(`^${services.length} services · [OF]`));
+    assert.equal(await cell(page, "Name of service 1").inputValue(), services[0].name);
+  }
+});
+
+pageTest("a plan is drawn to scale beside the current one, and explained", async (page) => {
+  // 1 × 10 + 4 ÷ 8 + 0.2 × 6 + 0.1 × 1 = 11.8
+  const current_plan = [{ processor: "cloud", services: ["geofence", "classify"] }];
+  await load(page, smallInstance({ current_plan }));
+  await solve(page);
+  assert.equal(await tile(page, "Latency").textContent(), "7.3");
+  assert.equal(await tile(page, "Gain").textContent(), "38.1%");
+  assert.deepEqual(await servicesIn(page, "Best plan"), [["geofence"], ["classify"]]);
+  assert.deepEqual(await servicesIn(page, "Current plan"), [[], ["geofence", "classify"]]);
+
+  const best = page.getByRole("region", { name: "Best plan" });
+  const widths = (selector) =>
+    best.locator(selector).evaluateAll((all) => all.map((e) => e.getBoundingClientRect().width));
+  const relative = (all) => all.map((width) => Number((width / all[0]).toFixed(2)));
+  assert.deepEqual(relative(await widths(".link path")), [1, 0.2, 0.1]);
+  assert.deepEqual(relative(await widths(".load .compute")), [1, 0.3]);
+  assert.match(await best.locator(".heading", { hasText: "bottleneck" }).textContent(), /^edge/);
+  await shows(page, "[aria-label='Time by service'] tr", /geofence.*54\.8%/);
+  await shows(page, "[aria-label='Sensitivity'] tr", "edge → cloud");
+
+  await press(page, "Make it the current plan");
+  await shows(page, ".stale", "");
+  await solve(page);
+  assert.equal(await tile(page, "Gain").textContent(), "0%");
+});
+
+pageTest("edits keep names, costs and links in step", async (page) => {
+  const instance = smallInstance();
+  instance.services[1].after = ["geofence"];
+  instance.services[0].only_on = ["edge"];
+  await load(page, instance);
+  await cell(page, "Name of service 1").fill('fence, "geo"');
+  await cell(page, "Name of processor 1").fill("camera");
+  await cell(page, "Selectivity of service 1").fill("25%");
+  await press(page, "Add a processor");
+  await press(page, "Add a service");
+  await cell(page, "Selectivity of service 3").fill("1");
+  await cell(page, "Cost on cloud of service 3").fill("2");
+  await cell(page, "After of service 3").fill('"fence, ""geo""", classify');
+  await press(page, "Remove service 2");
+  await press(page, "More fields for links");
+  await cell(page, "Bandwidth of link 2").fill("5");
+  assert.equal(await cell(page, "Time per unit of link 2").inputValue(), "");
+  assert.deepEqual(await saved(page), {
+    objective: "latency",
+    services: [
+      { name: 'fence, "geo"', selectivity: 0.25, work: 4, only_on: ["camera"] },
+      { name: "service 3", selectivity: 1, costs: [null, 2, null], after: ['fence, "geo"'] },
+    ],
+    processors: [
+      { name: "camera", speed: 1 },
+      { name: "cloud", speed: 8 },
+      { name: "processor 3" },
+    ],
+    links: [0, { bandwidth: 5 }, 0, 1],
+  });
+  await solve(page);
+});
+
+pageTest("a fault appears beside its field, and goes when it is mended", async (page) => {
+  await load(page, smallInstance());
+  const field = cell(page, "Selectivity of service 2");
+  for (const wrong of ["-1", "half", ""]) {
+    await field.fill(wrong);
+    await field.and(page.locator("[aria-invalid]")).waitFor();
+    const message = await field.evaluate((input) => {
+      const box = document.getElementById(input.getAttribute("aria-describedby"));
+      return input.closest("tr").nextElementSibling.contains(box) && box.textContent;
+    });
+    assert.match(message, /^Selectivity: \S/);
+    await field.fill("0.5");
+    await page.locator(".fault").waitFor({ state: "detached" });
+  }
+});
+
+pageTest("solving goes to a fault on another page of the table", async (page) => {
+  const instance = hardInstance();
+  instance.services[70].costs[3] = -1;
+  await load(page, instance);
+  await press(page, "Solve");
+  await cell(page, "Cost on p3 of service 71").and(page.locator(":focus[aria-invalid]")).waitFor();
+});
+
+pageTest(
+  "text that is no instance is refused with its cause, and nothing is lost",
+  async (page) => {
+    await load(page, smallInstance());
+    await paste(page, '{"objective": "latency",\n  oops}');
+    await shows(page, "#text-error", /line 2/i);
+    await press(page, "Close");
+    assert.deepEqual(await saved(page), smallInstance());
+
+    await load(page, {
+      objective: 1,
+      services: [null, 5, { nmae: "x" }],
+      processors: {},
+      links: 3,
+    });
+    await shows(page, ".fault", /nmae.*name/);
+    await cell(page, "Name of service 1").fill("typed over null");
+    assert.deepEqual((await saved(page)).services[0], { name: "typed over null" });
+  },
+);
+
+pageTest("tables and JSON load as spreadsheets and editors save them", async (page) => {
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+  await drop(page, utf16(JSON.stringify(smallInstance())));
+  await shows(page, "#verdict", "2 services");
+
+  await drop(
+    page,
+    Buffer.from("Name;Selectivity;Cost\r\ncafé;0,2;4\r\nb;50%;48\r\nc;1;0\r\n", "latin1"),
+  );
+  await shows(page, "#verdict", "3 services");
+  assert.equal(await cell(page, "Name of service 1").inputValue(), "café");
+  await solve(page);
+  assert.equal(await tile(page, "Latency").textContent(), "7.3");
+
+  await load(page, "name\trows in\trows out\ttime\nonly\t1000\t250\t2");
+  assert.equal(await cell(page, "Rows out of service 1").inputValue(), "250");
+
+  await load(page, "name,selectivity,cost on x,cost on y\na,0.5,1,2");
+  assert.equal(await cell(page, "Name of processor 2").inputValue(), "y");
+
+  const buffer = Buffer.from("name,selectivity,cost\na,0.5,1\nb,lots,2\n");
+  await page.locator("#file").setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer });
+  await shows(page, "#notice", /row 3.*lots/i);
+  await cell(page, "Selectivity of service 2").and(page.locator("[aria-invalid]")).waitFor();
+
+  await paste(page, "name\tselectivity\tcost\na\t1\t1,500");
+  await press(page, "Read with a decimal comma");
+  await shows(page, "#verdict", "1 service ·");
+  assert.equal(await cell(page, "Work of service 1").inputValue(), "1.5");
+});
+
+pageTest("an instance that no plan can satisfy says why", async (page) => {
+  const instance = smallInstance();
+  instance.services[1].only_on = ["edge"];
+  await load(page, instance);
+  await solve(page, "infeasible");
+  await shows(page, "#result", "classify");
+});
+
+pageTest("the frontier can be walked by pointer and by keyboard", async (page, server) => {
+  await shows(page, "#verdict", "services");
+  const { frontier } = await server.post("/v1/solve", await saved(page));
+  assert.ok(frontier.length >= 3);
+  await cell(page, "Name of service 1").press("Control+Enter");
+  await shows(page, "#status", "optimal");
+
+  const points = page.getByRole("radio");
+  const isShown = async (index) => {
+    await points.nth(index).and(page.locator(":focus[aria-checked=true]")).waitFor();
+    const title = await page.locator(".block:has(.chain) h3").first().textContent();
+    const expected = frontier[index].placement.map((stage) => stage.services);
+    assert.deepEqual(await servicesIn(page, title), expected);
+  };
+  await points.first().click();
+  await isShown(0);
+  await page.keyboard.press("ArrowRight");
+  await isShown(1);
+  assert.equal(await points.count(), frontier.length);
+});
+
+pageTest("names stay text everywhere", async (page) => {
+  const [service, processor] = ["<b id=made>bold</b> & co", "</svg><i id=made>'\"名前"];
+  const text = JSON.stringify(smallInstance({ options: { frontier_points: 4 } }))
+    .replace('"geofence"', JSON.stringify(service))
+    .replace('"edge"', JSON.stringify(processor));
+  await load(page, text);
+  await solve(page);
+  assert.deepEqual(await servicesIn(page, "Best plan"), [[service], ["classify"]]);
+  await shows(page, ".heading", processor);
+  await cell(page, "Name of service 2").fill(service);
+  await shows(page, ".fault", service);
+  assert.equal(await page.locator("#made").count(), 0);
+
+  const policy = (await page.request.get(page.url())).headers()["content-security-policy"];
+  assert.match(policy, /default-src 'none'; script-src 'self';/);
+  assert.doesNotMatch(policy, /unsafe/);
+});
+
+pageTest(
+  "with a token, a search is watched live and stopped with its best plan",
+  async (page) => {
+    const enter = async (token) => {
+      await cell(page, "Access token").fill(token);
+      await page.keyboard.press("Enter");
+    };
+    await shows(page, "#token-note", "needs an access token");
+    await enter("not-the-right-token");
+    await shows(page, "#token-note", "refused");
+    await enter(TOKEN);
+    await shows(page, "#verdict", "services");
+
+    await load(page, hardInstance());
+    await solve(page, "running");
+    await page.getByRole("img", { name: /^Best plan [\d.]+ and lower bound/ }).waitFor();
+    await press(page, "Stop and keep the best");
+    await shows(page, "#status", "cancelled");
+    const plan = await servicesIn(page, "Best plan");
+    assert.equal(plan.length, 24);
+
+    await page.reload();
+    await shows(page, "#status", "cancelled");
+    assert.deepEqual(await servicesIn(page, "Best plan"), plan);
+  },
+  { ownDaemon: { token: TOKEN } },
+);
+
+pageTest(
+  "jobs are browsed, cancelled, deleted and reopened",
+  async (page, server) => {
+    const first = await server.post("/v1/jobs?wait_ms=30000", smallInstance());
+    for (let made = 0; made < 25; made++) await server.post("/v1/jobs", smallInstance());
+    const name = (await server.post("/v1/jobs", hardInstance())).id.slice(-8);
+
+    await page.getByRole("link", { name: "Jobs" }).click();
+    await press(page, `Cancel job ${name}`);
+    await shows(page, "#jobs tr", new RegExp(`${name}cancelled`));
+    page.once("dialog", (dialog) => dialog.accept());
+    await press(page, `Delete job ${name}`);
+    await page.getByRole("link", { name }).waitFor({ state: "detached" });
+
+    await press(page, "Older jobs");
+    await page.getByRole("link", { name: first.id.slice(-8) }).click();
+    await shows(page, "#status", "optimal");
+    assert.equal(await tile(page, "Latency").textContent(), "7.3");
+    assert.deepEqual(await saved(page), smallInstance());
+  },
+  { ownDaemon: {} },
+);
+
+pageTest(
+  "a search is picked up again after the daemon restarts",
+  async (page, server) => {
+    await load(page, hardInstance());
+    await solve(page, "running");
+    await server.kill();
+    await shows(page, "#notice", "cannot be reached");
+    await server.start();
+    await page.locator("#notice .notice").waitFor({ state: "detached" });
+    await press(page, "Stop and keep the best");
+    await shows(page, "#status", "cancelled");
+  },
+  { ownDaemon: {} },
+);
+
+pageTest(
+  "the reference has every route, and links to the documents",
+  async (page, server) => {
+    const { paths } = await (await fetch(new URL("/v1/openapi.json", server.url))).json();
+    await shows(page, "summary", "/v1/solve");
+    const listed = await page.locator("summary:has(.verb) > code").allTextContents();
+    assert.deepEqual(new Set(listed), new Set(Object.keys(paths)));
+
+    await page.locator("summary", { hasText: "/v1/solve" }).first().click();
+    await page.getByRole("link", { name: "Instance", exact: true }).click();
+    await page.locator("#schema-Instance").getByRole("link", { name: "InstanceService" }).click();
+    await shows(page, "#schema-InstanceService tr", /^selectivity.*at least 0/);
+  },
+  { address: "#/api" },
+);
+
+pageTest(
+  "a phone in the dark scrolls only downwards, and every control has a name",
+  async (page) => {
+    const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - 360);
+    await shows(page, "#verdict", "services");
+    await solve(page);
+    assert.equal(await overflow(), 0);
+    assert.ok((await page.locator("#plan-title").boundingBox()).y < 740);
+    const unnamed = /^\s*- (button|textbox|combobox|radio|link)\b(?! ")/m;
+    assert.doesNotMatch(await page.locator("body").ariaSnapshot(), unnamed);
+
+    const background = await page.evaluate(
+      () => getComputedStyle(document.documentElement).backgroundColor,
+    );
+    assert.ok(background.match(/\d+/g).every((channel) => channel < 64));
+
+    for (const [name, selector] of Object.entries({ Jobs: "#jobs td", API: "summary" })) {
+      await page.getByRole("link", { name }).click();
+      await page.locator(selector).first().waitFor();
+      assert.equal(await overflow(), 0);
+    }
+  },
+  { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true, colorScheme: "dark" },
+);
