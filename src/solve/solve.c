@@ -10,13 +10,23 @@
 
 #include <stdlib.h>
 
-static void set_budget(struct budget *budget, const placer_options *options, double began_ms)
+/* The final check of a very large plan takes long enough that the search must leave time for it. */
+static double ending_ms(const struct model *model, double allowed_ms)
+{
+    const double per_service_ms = 2e-4, negligible_ms = 1, largest_share = 0.1;
+    double needed_ms = model->n * per_service_ms;
+    return needed_ms < negligible_ms ? 0 : smaller(needed_ms, allowed_ms * largest_share);
+}
+
+static void set_budget(struct budget *budget, const struct model *model,
+                       const placer_options *options, double began_ms)
 {
     double limit = options->values[PLACER_TIME_LIMIT_MS];
     double deadline = options->values[PLACER_DEADLINE_MS];
     double work = options->values[PLACER_WORK_LIMIT];
     double memory = options->values[PLACER_MEMORY_LIMIT_BYTES];
-    budget->stop_at_ms = began_ms + smaller(limit, deadline);
+    double allowed_ms = smaller(limit, deadline);
+    budget->stop_at_ms = began_ms + allowed_ms - ending_ms(model, allowed_ms);
     budget->time_reason = deadline < limit ? PLACER_STOP_DEADLINE : PLACER_STOP_TIME_LIMIT;
     budget->work_limit = work < 0x1p63 ? (uint64_t)work : UINT64_MAX;
     budget->memory_limit_bytes = memory < (double)(SIZE_MAX / 2) ? (size_t)memory : SIZE_MAX / 2;
@@ -92,7 +102,7 @@ static placer_error run(const placer_instance *instance, const placer_options *o
 {
     struct budget budget = {.clock_ms = probe->clock_ms ? probe->clock_ms : monotonic_ms};
     double began_ms = budget.clock_ms();
-    set_budget(&budget, options, began_ms);
+    set_budget(&budget, &instance->model, options, began_ms);
     if (placer_evaluate(instance, &result->current) == PLACER_NO_MEMORY)
         return PLACER_NO_MEMORY;
     struct search search;
