@@ -427,7 +427,7 @@ components:
       explode: true
       description: >-
         Further parameters, each under its own name: `ordering`, `input_size`, `overlap`,
-        `max_period`, `max_latency` and every member of `options`, as in `?time_limit_ms=50`.
+        `max_period`, `max_latency`, `current_plan` and each member of `options`.
       schema:
         type: object
         additionalProperties: {type: [string, number, boolean]}

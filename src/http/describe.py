@@ -10,33 +10,13 @@ from typing import Any
 
 import yaml
 
-SCHEMAS = "#/components/schemas/"
-
-
-def _hoisted_name(definition: str) -> str:
-    return "Instance" + "".join(word[:1].upper() + word[1:] for word in definition.split("_"))
-
-
-def _repoint(node: Any) -> Any:
-    if isinstance(node, list):
-        return [_repoint(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    copy = {key: _repoint(value) for key, value in node.items()}
-    if isinstance(node.get("$ref"), str):
-        name, slash, rest = node["$ref"].removeprefix("#/$defs/").partition("/")
-        copy["$ref"] = SCHEMAS + _hoisted_name(name) + slash + rest
-    return copy
-
 
 def load(path: Path) -> dict[str, Any]:
     """The description, with the instance's schema file folded into its components."""
     description: dict[str, Any] = yaml.safe_load(path.read_text(encoding="utf-8"))
     schemas = description["components"]["schemas"]
     schema_file = path.parent / schemas["Instance"]["$ref"]
-    instance = _repoint(json.loads(schema_file.read_text(encoding="utf-8")))
-    for name, definition in instance.pop("$defs", {}).items():
-        schemas[_hoisted_name(name)] = definition
+    instance = json.loads(schema_file.read_text(encoding="utf-8"))
     schemas["Instance"] = {k: v for k, v in instance.items() if k not in ("$schema", "$id")}
     return description
 

@@ -43,7 +43,7 @@ def _close(node, description):
 def _description():
     description = load_description()
     for name, schema in description["components"]["schemas"].items():
-        if not name.startswith("Instance"):
+        if name != "Instance":
             _close(schema, description)
     return description
 
