@@ -178,6 +178,7 @@ bool attempt_resume(struct jobs *jobs, struct store_row *row, enum lane lane, bo
 {
     watches_show(jobs, &row->job);
     struct attempt *attempt = attempt_new(jobs);
+    jobs->may_have_strays |= !attempt;
     if (!attempt)
         return false;
     struct task *task = &attempt->task;

@@ -75,6 +75,13 @@ static void publish_status(struct clerk *clerk)
         LOG_EVENT(LOG_LEVEL_ERROR, "store_failed", log_text("cause", status->failure));
 }
 
+/* A body that is yet to be read may be as large as any. */
+static size_t weight_of(const struct store_request *request)
+{
+    return request->action == STORE_READ_BODY ? BATCH_BYTES
+                                              : request->body_length + request->result_length;
+}
+
 /* With the lock held. */
 static struct store_request *take_batch(struct clerk *clerk)
 {
@@ -82,10 +89,10 @@ static struct store_request *take_batch(struct clerk *clerk)
     if (!batch)
         return NULL;
     struct store_request *last = batch;
-    size_t bytes = last->body_length + last->result_length;
+    size_t bytes = weight_of(last);
     for (size_t count = 1; last->next && count < BATCH_REQUESTS && bytes < BATCH_BYTES; count++) {
         last = last->next;
-        bytes += last->body_length + last->result_length;
+        bytes += weight_of(last);
     }
     clerk->first = last->next;
     if (!clerk->first)

@@ -22,7 +22,8 @@ struct jobs {
     struct jobs_config config; /* Without its strings. */
     struct jobs_counters counters;
     struct store *store;
-    bool shared; /* Other nodes use the store too. */
+    bool shared;          /* Other nodes use the store too. */
+    bool may_have_strays; /* Jobs that are stored as running and that no attempt holds. */
     struct mailbox mailbox;
     struct clerk *clerk;
     struct pool *pool;

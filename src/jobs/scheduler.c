@@ -3,9 +3,11 @@
 #include <string.h>
 
 enum {
-    CLAIM_BATCH = 32, /* Of instant jobs, or of jobs that are due. */
+    CLAIM_BATCH = 32, /* The instant lane's slots, for claimed jobs that are tiny or due. */
     DUE_MS = 5        /* Work still waiting this close to its deadline skips the queue. */
 };
+
+#define HURRIED INT64_MAX /* A priority above any that a request can have. */
 
 static size_t room_in(const struct jobs *jobs, enum lane lane)
 {
@@ -85,7 +87,7 @@ bool scheduler_withdraw(struct jobs *jobs, struct task *task)
 static void hurry(struct jobs *jobs, struct task *task)
 {
     scheduler_withdraw(jobs, task);
-    task->priority = INT64_MAX;
+    task->priority = HURRIED;
     task->lane = task_is_small(task) ? LANE_INSTANT : LANE_QUICK;
     if (task->lane == LANE_INSTANT)
         start(jobs, task);
@@ -132,7 +134,7 @@ static void fill_lane(struct jobs *jobs, enum lane index)
     struct lane_state *lane = &jobs->scheduler.lanes[index];
     while (room_in(jobs, index) > 0) {
         struct task *task = TAILQ_FIRST(&lane->waiting);
-        bool task_is_first = task && (lane->outranked || task->priority == INT64_MAX);
+        bool task_is_first = task && (lane->outranked || task->priority == HURRIED);
         if (lane->backlog && !lane->claim.away && !task_is_first && may_claim(jobs)) {
             claim(jobs, index);
         } else if (task) {
@@ -172,11 +174,37 @@ static void on_claimed_due(struct errand *errand)
 {
     struct jobs *jobs = OUTER(errand, struct jobs, scheduler.claim_due);
     struct store_reply *reply = &errand->request.reply;
-    for (size_t i = 0; i < reply->count; i++)
-        attempt_resume(jobs, &reply->rows[i], LANE_LONG, false);
-    uint64_t next_ns = reply->outcome == STORE_DONE ? deadline_in(reply->next_deadline_ms) : NEVER;
+    size_t unused_slots = (size_t)errand->request.limit;
+    for (size_t i = 0; i < reply->count; i++) {
+        struct store_row *row = &reply->rows[i];
+        if (row->body_length > STORE_SMALL_BODY)
+            attempt_resume(jobs, row, LANE_QUICK, false);
+        else
+            unused_slots -= attempt_resume(jobs, row, LANE_INSTANT, true);
+    }
+    jobs->scheduler.lanes[LANE_INSTANT].slots_taken -= unused_slots;
+    int64_t next_ms = reply->outcome == STORE_DONE ? reply->next_deadline_ms : STORE_NO_DEADLINE;
+    if (reply->count == 0 && next_ms <= 0)
+        next_ms = 2L * DUE_MS; /* Overdue, but there is no room for it yet. */
     store_reply_release(reply);
-    scheduler_note_deadline(jobs, next_ns);
+    scheduler_note_deadline(jobs, deadline_in(next_ms));
+    dispatch(jobs);
+}
+
+/* Takes no more than can start soon, so that the rest wait in the store and not in memory. */
+static void claim_due(struct jobs *jobs)
+{
+    struct scheduler *scheduler = &jobs->scheduler;
+    const struct task *next_quick = TAILQ_FIRST(&scheduler->lanes[LANE_QUICK].waiting);
+    size_t slots = room_in(jobs, LANE_INSTANT);
+    scheduler->lanes[LANE_INSTANT].slots_taken += slots;
+    scheduler->stored_deadline_ns = NEVER;
+    scheduler->claim_due.request =
+        (struct store_request){.action = STORE_CLAIM_DUE,
+                               .deadline_ms = DUE_MS,
+                               .limit = (int64_t)slots,
+                               .large_limit = !next_quick || next_quick->priority != HURRIED};
+    clerk_send(jobs->clerk, &scheduler->claim_due, on_claimed_due);
 }
 
 static bool is_due(uint64_t deadline_ns)
@@ -195,7 +223,7 @@ static void on_due(uv_timer_t *timer)
             next = TAILQ_NEXT(task, link);
             if (!is_due(task->deadline_ns))
                 watch_deadline(jobs, task->deadline_ns);
-            else if (task->priority != INT64_MAX)
+            else if (task->priority != HURRIED)
                 hurry(jobs, task);
         }
     }
@@ -204,10 +232,7 @@ static void on_due(uv_timer_t *timer)
     if (!is_due(scheduler->stored_deadline_ns)) {
         watch_deadline(jobs, scheduler->stored_deadline_ns);
     } else if (!scheduler->claim_due.away && may_claim(jobs)) {
-        scheduler->stored_deadline_ns = NEVER;
-        scheduler->claim_due.request = (struct store_request){
-            .action = STORE_CLAIM_DUE, .deadline_ms = DUE_MS, .limit = CLAIM_BATCH};
-        clerk_send(jobs->clerk, &scheduler->claim_due, on_claimed_due);
+        claim_due(jobs);
     }
 }
 

@@ -7,7 +7,8 @@ enum {
     INSTANT_CELLS = 2048, /* Services times processors. */
     TRIVIAL_SIZE = 8,     /* With this few services and processors, any search ends at once. */
     SMALL_CELLS = 16384,
-    SMALL_BODY_BYTES = 128 << 10,
+    QUICK_CELLS =
+        10000000, /* Beyond this, even a polynomial solve takes a good part of a second. */
     /* A resumed search has its best plan but not its bound, and needs some time for that. */
     LEAST_RESUMED_MS = 1000
 };
@@ -18,7 +19,8 @@ enum lane task_lane(const struct codec_request *request, int64_t quick_ms)
     size_t processors = placer_processor_count(request->instance);
     /* A frontier may take the whole time limit, whatever the class of one solve. */
     if (placer_options_get(request->options, PLACER_FRONTIER_POINTS) == 0) {
-        if (placer_instance_is_polynomial(request->instance))
+        if (placer_instance_is_polynomial(request->instance) &&
+            services * processors <= QUICK_CELLS)
             return services <= INSTANT_SERVICES && services * processors <= INSTANT_CELLS
                        ? LANE_INSTANT
                        : LANE_QUICK;
@@ -44,7 +46,7 @@ bool task_is_small(const struct task *task)
 {
     const placer_instance *instance = task->request.instance;
     if (!instance)
-        return task->body.length <= SMALL_BODY_BYTES;
+        return task->body.length <= STORE_SMALL_BODY;
     return placer_service_count(instance) * placer_processor_count(instance) <= SMALL_CELLS;
 }
 

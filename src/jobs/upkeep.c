@@ -52,6 +52,7 @@ void upkeep_recover_at_start(struct jobs *jobs)
 {
     struct store_request request = {.action = STORE_RECOVER};
     store_apply(jobs->store, &request);
+    jobs->may_have_strays = request.reply.outcome != STORE_DONE;
     note_recovered(jobs, &request.reply);
     store_reply_release(&request.reply);
 }
@@ -88,7 +89,9 @@ static void run_round(struct jobs *jobs)
     struct upkeep *upkeep = &jobs->upkeep;
     upkeep->round_ns = uv_hrtime();
     upkeep->rounds++;
-    if (milliseconds_since(upkeep->unhealthy_ns) >= GRACE_MS)
+    /* Alone with its store, a node must not take a step of the clock for a crash of its own. */
+    if ((jobs->shared || jobs->may_have_strays) &&
+        milliseconds_since(upkeep->unhealthy_ns) >= GRACE_MS)
         start_chore(jobs, &upkeep->recover, STORE_RECOVER, on_recovered);
     start_chore(jobs, &upkeep->tidy, STORE_TIDY, on_tidied);
     if (jobs->counters.queued < LONG_QUEUE || upkeep->rounds % ROUNDS_PER_LONG_COUNT == 0)

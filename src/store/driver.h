@@ -32,7 +32,8 @@ static inline struct sql_value sql_bytes(const char *data, size_t length)
 
 static inline struct sql_value sql_text(const char *text)
 {
-    return (struct sql_value){.type = SQL_TEXT, .data = text, .length = strlen(text)};
+    return (struct sql_value){
+        .type = SQL_TEXT, .null = !text, .data = text, .length = text ? strlen(text) : 0};
 }
 
 /* Where a statement's results go; any member may be NULL. */

@@ -184,8 +184,8 @@ void store_request_send(struct store *store, struct store_request *request)
     struct sql_sink bodies = {.row = read_job_and_body, .context = reply};
     struct sql_sink written = {read_job, reply, &reply->changed};
     struct sql_sink claimed = {read_job_and_body, reply, &reply->changed};
-    struct sql_value id = sql_text(request->id ? request->id : "");
-    struct sql_value owner = sql_text(request->owner ? request->owner : "");
+    struct sql_value id = sql_text(request->id);
+    struct sql_value owner = sql_text(request->owner);
     struct sql_value attempt = sql_integer(request->attempt);
     struct sql_value spent = sql_integer(request->spent_ms);
     struct sql_value result = sql_bytes(request->result, request->result_length);
@@ -211,7 +211,10 @@ void store_request_send(struct store *store, struct store_request *request)
         break;
     case STORE_CLAIM_DUE:
         SQL_RUN(driver, SQL_CLAIM_DUE, claimed, lease, sql_integer(request->limit),
-                sql_integer(request->deadline_ms));
+                sql_integer(request->deadline_ms), sql_integer(0), sql_integer(STORE_SMALL_BODY));
+        SQL_RUN(driver, SQL_CLAIM_DUE, claimed, lease, sql_integer(request->large_limit),
+                sql_integer(request->deadline_ms), sql_integer(STORE_SMALL_BODY + 1),
+                sql_integer(INT64_MAX));
         reply->next_deadline_ms = STORE_NO_DEADLINE;
         driver->methods->run(driver, SQL_NEXT_DEADLINE, NULL, 0,
                              integer_sink(&reply->next_deadline_ms));

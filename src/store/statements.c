@@ -43,6 +43,9 @@ static const struct {
 #define END_IF(condition, ttl)                                                                     \
     "finished_at = CASE WHEN " condition " THEN {now} END, "                                       \
     "expires_at = CASE WHEN " condition " THEN {now} + " ttl " END"
+#define END_IF_CANCELLED END_IF("cancel_requested = 1", "$4")
+#define END_IF_QUEUED END_IF("state = 0", "$3")
+#define END_IF_GIVEN_UP END_IF("cancel_requested = 1 OR crashes + 1 >= $1", "$3")
 
 #define LIST(condition)                                                                            \
     "SELECT " JOB ", substr(result, 1, CAST($4 AS integer)) FROM placer_jobs "                     \
@@ -75,76 +78,79 @@ static const struct {
                                "set_config('jit', 'off', true), "
                                "CASE WHEN current_setting('synchronous_commit') = 'off' "
                                "THEN set_config('synchronous_commit', 'on', true) END"},
-    [SQL_COMMIT] = {"COMMIT"},
+    [SQL_COMMIT] = {.both = "COMMIT"},
     [SQL_LOCK_QUEUE] = {.postgres = "SELECT pg_advisory_xact_lock(1886151011, 2)"},
-    [SQL_LAST_POSITION] = {"SELECT max(seq) FROM placer_jobs"},
-    [SQL_COUNT_QUEUED] = {"SELECT count(*) FROM placer_jobs WHERE state = 0"},
-    [SQL_COUNT_BY_OWNER] = {"SELECT owner, count(*) FROM placer_jobs WHERE state = 0 "
-                            "GROUP BY owner"},
-    [SQL_INSERT] = {"INSERT INTO placer_jobs (id, owner, idempotency_key, state, error, lane, "
-                    "priority, attempts, created_at, started_at, finished_at, expires_at, "
-                    "lease_until, deadline_at, body_bytes, result {body column}) "
-                    "VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $4 > 0 THEN 1 ELSE 0 END, "
-                    "{now} - $8, CASE WHEN $4 > 0 THEN {now} - $9 END, "
-                    "CASE WHEN $4 > 1 THEN {now} END, CASE WHEN $4 > 1 THEN {now} + $10 END, "
-                    "CASE WHEN $4 = 1 THEN {now} + $10 END, {now} + $11, $12, $13 {body value}) "
-                    "ON CONFLICT DO NOTHING"},
+    [SQL_LAST_POSITION] = {.both = "SELECT max(seq) FROM placer_jobs"},
+    [SQL_COUNT_QUEUED] = {.both = "SELECT count(*) FROM placer_jobs WHERE state = 0"},
+    [SQL_COUNT_BY_OWNER] = {.both = "SELECT owner, count(*) FROM placer_jobs WHERE state = 0 "
+                                    "GROUP BY owner"},
+    [SQL_INSERT] =
+        {.both = "INSERT INTO placer_jobs (id, owner, idempotency_key, state, error, lane, "
+                 "priority, attempts, created_at, started_at, finished_at, expires_at, "
+                 "lease_until, deadline_at, body_bytes, result {body column}) "
+                 "VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $4 > 0 THEN 1 ELSE 0 END, "
+                 "{now} - $8, CASE WHEN $4 > 0 THEN {now} - $9 END, "
+                 "CASE WHEN $4 > 1 THEN {now} END, CASE WHEN $4 > 1 THEN {now} + $10 END, "
+                 "CASE WHEN $4 = 1 THEN {now} + $10 END, {now} + $11, $12, $13 {body value}) "
+                 "ON CONFLICT DO NOTHING"},
     [SQL_INSERT_BODY] = {.sqlite = "INSERT INTO placer_bodies "
                                    "SELECT last_insert_rowid(), $1 WHERE changes() = 1"},
     [SQL_ANNOUNCE] = {.postgres = "SELECT pg_notify('placer_jobs', $1)"},
-    [SQL_FIND_KEY] = {"SELECT " JOB ", result, CASE WHEN {body} = $4 THEN 1 ELSE 0 END "
-                      "FROM placer_jobs WHERE idempotency_key = $1 AND owner || '' = $2 "
-                      "AND id <> $3"},
-    [SQL_READ] = {"SELECT " JOB ", result FROM placer_jobs WHERE " OWNED},
-    [SQL_READ_BODY] = {"SELECT " JOB ", NULL, {body} FROM placer_jobs WHERE " OWNED},
-    [SQL_LIST] = {LIST("")},
-    [SQL_LIST_SUCCEEDED] = {LIST("state = 2 AND")},
-    [SQL_LIST_STATE] = {LIST("state <> 2 AND state = $5 AND")},
-    [SQL_CLAIM] = {CLAIM("lane = $3 AND priority >= $4 ORDER BY priority DESC, seq")},
-    [SQL_CLAIM_DUE] = {CLAIM("lane <> 3 AND deadline_at <= {now} + $3 ORDER BY deadline_at")},
-    [SQL_NEXT_DEADLINE] = {"SELECT deadline_at - {now} FROM placer_jobs WHERE state = 0 "
-                           "AND lane <> 3 AND deadline_at IS NOT NULL "
-                           "ORDER BY deadline_at LIMIT 1"},
-    [SQL_RENEW] = {"UPDATE placer_jobs SET spent_ms = $3, lease_until = {now} + $4 "
-                   "WHERE " HELD " RETURNING " JOB ", NULL"},
-    [SQL_CHECKPOINT] = {"UPDATE placer_jobs SET spent_ms = $3, lease_until = {now} + $4, "
-                        "result = $5 WHERE " HELD " RETURNING " JOB ", NULL {tell plan}"},
-    [SQL_RELEASE] = {"UPDATE placer_jobs SET spent_ms = $3, result = coalesce($5, result), "
-                     "state = CASE WHEN cancel_requested = 1 THEN 4 ELSE 0 END, "
-                     "lease_until = NULL, " END_IF("cancel_requested = 1",
-                                                   "$4") " WHERE " HELD " RETURNING " JOB
-                                                         ", result {tell state} {tell work}"},
-    [SQL_FINISH] = {"UPDATE placer_jobs SET result = coalesce($6, result), "
-                    "state = CASE WHEN cancel_requested = 1 THEN 4 ELSE $3 END, "
-                    "error = CASE WHEN cancel_requested = 1 THEN 0 ELSE $4 END, "
-                    "lease_until = NULL, finished_at = {now}, expires_at = {now} + $5 "
-                    "WHERE " HELD " RETURNING " JOB ", result {tell state}"},
-    [SQL_CANCEL] = {"UPDATE placer_jobs SET cancel_requested = 1, "
-                    "state = CASE WHEN state = 0 THEN 4 ELSE state END, " END_IF(
-                        "state = 0", "$3") " WHERE " OWNED " AND state + 0 < 2 "
-                                           "RETURNING " JOB ", result {tell stop}"},
-    [SQL_DELETE] = {"DELETE FROM placer_jobs WHERE " OWNED " RETURNING " JOB ", NULL {tell stop}"},
-    [SQL_RECOVER] = {"UPDATE placer_jobs SET crashes = crashes + 1, lease_until = NULL, "
-                     "state = CASE WHEN cancel_requested = 1 THEN 4 "
-                     "WHEN crashes + 1 >= $1 THEN 3 ELSE 0 END, "
-                     "error = CASE WHEN cancel_requested = 0 AND crashes + 1 >= $1 "
-                     "THEN 1 ELSE 0 END, "
-                     "lane = CASE WHEN crashes + 1 >= $2 THEN 3 ELSE lane END, " END_IF(
-                         "cancel_requested = 1 OR crashes + 1 >= $1",
-                         "$3") " WHERE seq {among} SELECT seq FROM placer_jobs "
-                               "WHERE state = 1 AND lease_until < {now} {unlocked} "
-                               "RETURNING " JOB ", NULL {tell state} {tell work}"},
-    [SQL_EXPIRE] = {"DELETE FROM placer_jobs WHERE seq {among} SELECT seq FROM placer_jobs "
-                    "WHERE expires_at <= {now} ORDER BY expires_at LIMIT $1 {unlocked}"},
+    [SQL_FIND_KEY] = {.both = "SELECT " JOB ", result, CASE WHEN {body} = $4 THEN 1 ELSE 0 END "
+                              "FROM placer_jobs WHERE idempotency_key = $1 AND owner || '' = $2 "
+                              "AND id <> $3"},
+    [SQL_READ] = {.both = "SELECT " JOB ", result FROM placer_jobs WHERE " OWNED},
+    [SQL_READ_BODY] = {.both = "SELECT " JOB ", NULL, {body} FROM placer_jobs WHERE " OWNED},
+    [SQL_LIST] = {.both = LIST("")},
+    [SQL_LIST_SUCCEEDED] = {.both = LIST("state = 2 AND")},
+    [SQL_LIST_STATE] = {.both = LIST("state <> 2 AND state = $5 AND")},
+    [SQL_CLAIM] = {.both = CLAIM("lane = $3 AND priority >= $4 ORDER BY priority DESC, seq")},
+    [SQL_CLAIM_DUE] = {.both = CLAIM("lane <> 3 AND deadline_at <= {now} + $3 "
+                                     "AND body_bytes BETWEEN $4 AND $5 ORDER BY deadline_at")},
+    [SQL_NEXT_DEADLINE] = {.both = "SELECT deadline_at - {now} FROM placer_jobs WHERE state = 0 "
+                                   "AND lane <> 3 AND deadline_at IS NOT NULL "
+                                   "ORDER BY deadline_at LIMIT 1"},
+    [SQL_RENEW] = {.both = "UPDATE placer_jobs SET spent_ms = $3, lease_until = {now} + $4 "
+                           "WHERE " HELD " RETURNING " JOB ", NULL"},
+    [SQL_CHECKPOINT] = {.both = "UPDATE placer_jobs SET spent_ms = $3, lease_until = {now} + $4, "
+                                "result = $5 WHERE " HELD " RETURNING " JOB ", NULL {tell plan}"},
+    [SQL_RELEASE] = {.both = "UPDATE placer_jobs SET spent_ms = $3, result = coalesce($5, result), "
+                             "state = CASE WHEN cancel_requested = 1 THEN 4 ELSE 0 END, "
+                             "lease_until = NULL, " END_IF_CANCELLED " WHERE " HELD
+                             " RETURNING " JOB ", result {tell state} {tell work}"},
+    [SQL_FINISH] = {.both = "UPDATE placer_jobs SET result = coalesce($6, result), "
+                            "state = CASE WHEN cancel_requested = 1 THEN 4 ELSE $3 END, "
+                            "error = CASE WHEN cancel_requested = 1 THEN 0 ELSE $4 END, "
+                            "lease_until = NULL, finished_at = {now}, expires_at = {now} + $5 "
+                            "WHERE " HELD " RETURNING " JOB ", result {tell state}"},
+    [SQL_CANCEL] = {.both = "UPDATE placer_jobs SET cancel_requested = 1, "
+                            "state = CASE WHEN state = 0 THEN 4 ELSE state END, " END_IF_QUEUED
+                            " WHERE " OWNED " AND state + 0 < 2 "
+                            "RETURNING " JOB ", result {tell stop}"},
+    [SQL_DELETE] = {.both = "DELETE FROM placer_jobs WHERE " OWNED " RETURNING " JOB
+                            ", NULL {tell stop}"},
+    [SQL_RECOVER] = {.both =
+                         "UPDATE placer_jobs SET crashes = crashes + 1, lease_until = NULL, "
+                         "state = CASE WHEN cancel_requested = 1 THEN 4 "
+                         "WHEN crashes + 1 >= $1 THEN 3 ELSE 0 END, "
+                         "error = CASE WHEN cancel_requested = 0 AND crashes + 1 >= $1 "
+                         "THEN 1 ELSE 0 END, "
+                         "lane = CASE WHEN crashes + 1 >= $2 THEN 3 ELSE lane END, " END_IF_GIVEN_UP
+                         " WHERE seq {among} SELECT seq FROM placer_jobs "
+                         "WHERE state = 1 AND lease_until < {now} {unlocked} "
+                         "RETURNING " JOB ", NULL {tell state} {tell work}"},
+    [SQL_EXPIRE] = {.both = "DELETE FROM placer_jobs WHERE seq {among} SELECT seq FROM placer_jobs "
+                            "WHERE expires_at <= {now} ORDER BY expires_at LIMIT $1 {unlocked}"},
     /* The oldest ended jobs whose sizes add up to $2, sparing those that ended within $3. */
-    [SQL_TRIM] = {"DELETE FROM placer_jobs WHERE seq {among} SELECT seq FROM placer_jobs "
-                  "WHERE seq {among} SELECT seq FROM (SELECT seq, finished_at, "
-                  "sum(size) OVER (ORDER BY expires_at ROWS UNBOUNDED PRECEDING) - size AS freed "
-                  "FROM (SELECT seq, finished_at, expires_at, "
-                  "body_bytes + coalesce(length(result), 0) AS size FROM placer_jobs "
-                  "WHERE expires_at IS NOT NULL ORDER BY expires_at LIMIT $1) AS oldest) AS summed "
-                  "WHERE freed < $2 AND finished_at < {now} - $3 {chosen} {unlocked}"},
-    [SQL_USAGE] = {"SELECT CAST(sum(bytes) AS bigint) FROM placer_usage"},
+    [SQL_TRIM] =
+        {.both = "DELETE FROM placer_jobs WHERE seq {among} SELECT seq FROM placer_jobs "
+                 "WHERE seq {among} SELECT seq FROM (SELECT seq, finished_at, "
+                 "sum(size) OVER (ORDER BY expires_at ROWS UNBOUNDED PRECEDING) - size AS freed "
+                 "FROM (SELECT seq, finished_at, expires_at, "
+                 "body_bytes + coalesce(length(result), 0) AS size FROM placer_jobs "
+                 "WHERE expires_at IS NOT NULL ORDER BY expires_at LIMIT $1) AS oldest) AS summed "
+                 "WHERE freed < $2 AND finished_at < {now} - $3 {chosen} {unlocked}"},
+    [SQL_USAGE] = {.both = "SELECT CAST(sum(bytes) AS bigint) FROM placer_usage"},
     /* A full disk may still have room for one page, so SQLite asks for about a job's worth. */
     [SQL_PROBE] = {.sqlite = "UPDATE placer_usage SET probe = randomblob(65536)",
                    .postgres = "UPDATE placer_schema SET version = version"},

@@ -12,6 +12,7 @@
 
 enum {
     STORE_ERROR_SIZE = 512,
+    STORE_SMALL_BODY = 128 << 10,
     STORE_RESULT_HEAD = 8192, /* A list holds only this much of each result. */
     STORE_TIDY_BATCH = 1000   /* One STORE_TIDY expires no more, by age or by size. */
 };
@@ -49,7 +50,8 @@ enum store_action {
     STORE_READ_BODY, /* [id, owner] */
     STORE_LIST,      /* [owner, state, before, limit] Newest first; JOB_STATES for any state. */
     STORE_CLAIM,     /* [lane, priority, limit] The first jobs of at least that priority. */
-    /* [deadline_ms, limit] Jobs with no more than that left. Sets `next_deadline_ms`. */
+    /* [deadline_ms, limit, large_limit] Jobs with no more than that left: up to `limit` whose
+       bodies are at most STORE_SMALL_BODY, and `large_limit` others. Sets `next_deadline_ms`. */
     STORE_CLAIM_DUE,
     /* For these three a NULL result keeps the stored one. Each gives the job, without its result
      * if renewed, or STORE_MISSING if the attempt no longer holds it. */
@@ -110,7 +112,7 @@ struct store_request {
     int64_t spent_ms;
     int64_t deadline_ms; /* Time left, or STORE_NO_DEADLINE. */
     int64_t before;      /* A job's position. */
-    int64_t limit;
+    int64_t limit, large_limit;
     struct store_reply reply;
 };
 

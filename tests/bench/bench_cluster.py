@@ -7,11 +7,13 @@ Needs wrk, postgresql and a release build with the tests. Exits with 1 if a targ
 import argparse
 import contextlib
 import itertools
+import json
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
@@ -22,14 +24,20 @@ from postgres import Postgres, sql
 
 def scaling(start, postgres):
     """Each job does the same amount of work, however long that takes."""
-    instance, count = hard_instance(work_limit=10_000_000), 40
+    instance, count = json.dumps(hard_instance(work_limit=50_000_000)), 24
+    solve_ms = {1: [], 2: []}
 
     def jobs_per_second(node_count):
         url = postgres.new_store()
         nodes = [start(store=url, workers=1) for _ in range(node_count)]
+        # Replies are not checked against the API here: that would take a core from the nodes.
+        send = partial(nodes[0].send, connection=nodes[0].connect())
         started = time.perf_counter()
-        for job_id in [nodes[0].submit(instance) for _ in range(count)]:
-            assert nodes[0].wait(job_id)["result"]["stop_reason"] == "work_limit"
+        jobs = [json.load(send("POST", "/v1/jobs", instance).getresponse()) for _ in range(count)]
+        for job in jobs:
+            ended = json.load(send("GET", f"/v1/jobs/{job['id']}?wait_ms=60000").getresponse())
+            assert ended["result"]["stop_reason"] == "work_limit"
+            solve_ms[node_count].append(ended["result"]["solve_ms"])
         rate = count / (time.perf_counter() - started)
         for node in nodes:
             node.stop()
@@ -39,6 +47,8 @@ def scaling(start, postgres):
     one, two = map(statistics.median, zip(*rounds, strict=True))
     figure = f"{two:.1f} / {one:.1f} = {two / one:.2f}"
     report("CPU-bound jobs per second, two nodes against one", figure, ">= 1.7", two >= 1.7 * one)
+    figure = ", ".join(f"{statistics.mean(times):.0f}" for times in solve_ms.values())
+    report("  one job's solving time, with one node and with two", f"{figure} ms")
 
 
 def small(start, postgres):

@@ -74,6 +74,16 @@ def test_a_deadline_that_passes_in_the_queue_still_gives_a_plan(start_daemon):
     assert daemon.job(blocker)["state"] == "running"
 
 
+def test_many_deadlines_may_pass_at_once(start_daemon):
+    daemon = start_daemon(workers=1)
+    blocker = occupy(daemon)
+    small = random_instance(12, 9, "period", time_limit_ms=60_000, deadline_ms=300)
+    large = small | {"metadata": {"padding": "x" * 200_000}}
+    for job_id in [daemon.submit(instance) for instance in [small] * 40 + [large] * 4]:
+        assert_valid_plan(small, daemon.wait(job_id)["result"])
+    assert daemon.job(blocker)["state"] == "running"
+
+
 def test_the_memory_budget_ends_a_search_with_its_best_plan(start_daemon):
     daemon = start_daemon(solve_memory_bytes="1M")
     instance = random_instance(1000, 32, "latency", matrix=True, time_limit_ms=60_000, gap=0)

@@ -82,6 +82,19 @@ def test_a_killed_job_resumes_from_its_saved_plan(daemon):
 
 
 @sqlite_only
+def test_a_pause_is_not_a_crash(start_daemon):
+    daemon = start_daemon(lease_ms=500, max_crashes=1)
+    job_id = daemon.submit(hard_instance())
+    # As after a suspend, or a step of the clock: by the wall clock, every lease has lapsed.
+    with closing(sqlite3.connect(daemon.state_dir / "jobs.db", timeout=60)) as db:
+        db.execute(
+            "CREATE TRIGGER lapse AFTER UPDATE OF spent_ms ON placer_jobs "
+            "BEGIN UPDATE placer_jobs SET lease_until = 0; END"
+        )
+    assert daemon.job(job_id, wait_ms=2600)["state"] == "running"
+
+
+@sqlite_only
 def test_a_full_disk_gives_503_and_holds_results_until_space_returns(daemon):
     earlier = daemon.wait(daemon.submit(small_instance()))
     running = daemon.submit(hard_instance(time_limit_ms=700))

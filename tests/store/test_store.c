@@ -231,6 +231,12 @@ START_TEST(due_jobs_can_be_claimed_out_of_turn)
     late.deadline_ms = 3600000;
     ask(soon);
     ask(late);
+    static const char large[STORE_SMALL_BODY + 1];
+    soon.id = "d";
+    soon.body = large;
+    soon.body_length = sizeof large;
+    ask(soon);
+    ck_assert_str_eq(ids_in(ASK(STORE_CLAIM_DUE, .deadline_ms = 5, .large_limit = 9)), "d");
     ck_assert_str_eq(ids_in(ASK(STORE_CLAIM_DUE, .deadline_ms = 5, .limit = 9)), "b");
     ck_assert_int_le(last.reply.rows[0].deadline_ms, 3);
     ck_assert(last.reply.next_deadline_ms > 3000000 && last.reply.next_deadline_ms <= 3600000);
