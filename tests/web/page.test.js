@@ -363,8 +363,7 @@ pageTest(
 
     await page.locator("summary", { hasText: "/v1/solve" }).first().click();
     await page.getByRole("link", { name: "Instance", exact: true }).click();
-    await page.locator("#schema-Instance").getByRole("link", { name: "InstanceService" }).click();
-    await shows(page, "#schema-InstanceService tr", /^selectivity.*at least 0/);
+    await shows(page, "#schema-Instance tr", /^services\[\]\.selectivity.*at least 0/);
   },
   { address: "#/api" },
 );

@@ -27,6 +27,7 @@ HEADINGS = f"""\
 
 
 def plan_of(priced: Result | Evaluation) -> Plan:
+    assert priced["placement"] is not None  # planner.ask() returns no result without a plan.
     return {stage["processor"]: stage["services"] for stage in priced["placement"]}
 
 
@@ -65,6 +66,7 @@ class Demo:
             run = self.chain.run(plan, batches)
             if run.alone != answer or run.pipelined != answer:
                 raise RuntimeError(f"the plan {plan} returned the wrong rows")
+            assert priced["latency"] is not None and priced["period"] is not None
             latency = self._columns(1000 * priced["latency"], 1000 * run.latency)
             throughput = self._columns(self.rows / priced["period"], self.rows / run.period)
             stages = " | ".join(" ".join(services) or "-" for services in plan.values())
