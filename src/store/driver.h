@@ -50,6 +50,7 @@ struct driver {
     uint64_t statements;
     bool failed;
     bool disconnected;
+    bool lock_timed_out;
     bool in_doubt; /* It failed here, but the server may have committed it. */
     char error[STORE_ERROR_SIZE];
 };

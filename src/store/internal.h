@@ -4,6 +4,10 @@
 
 #include "store/driver.h"
 
+/* A session that is silent this long while others wait for its locks is taken to be frozen. It is
+ * less than the lock_timeout of SQL_CLOCK. */
+enum { FROZEN_MS = 3000 };
+
 /* The last count of the queue. Each job queued since has a later position, which bounds the
  * queue's length without counting it again. */
 struct census {

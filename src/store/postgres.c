@@ -141,6 +141,8 @@ static void note_error(struct postgres *postgres, const PGresult *result)
         return;
     if (strcmp(code, "26000") == 0 || strcmp(code, "42P05") == 0)
         postgres->pooled = true; /* No such prepared statement, or one too many. */
+    if (strcmp(code, "55P03") == 0)
+        postgres->driver.lock_timed_out = true;
     if (strcmp(code, "25006") == 0)
         disconnect(postgres); /* Now a standby: the URL may name the new primary. */
 }
@@ -253,7 +255,7 @@ static bool read_clock(void *context, const struct sql_value *columns)
 static void begin(struct driver *driver)
 {
     struct postgres *postgres = (struct postgres *)driver;
-    driver->in_doubt = false;
+    driver->in_doubt = driver->lock_timed_out = false;
     driver->failed = !postgres->connection && monotonic_ms() < postgres->reconnect_at;
     if (!driver->failed && !postgres->connection)
         reconnect(postgres);

@@ -237,6 +237,8 @@ void store_request_send(struct store *store, struct store_request *request)
         SQL_RUN(driver, SQL_DELETE, written, id, owner);
         break;
     case STORE_RECOVER:
+        SQL_RUN(driver, SQL_EVICT_FROZEN, (struct sql_sink){0},
+                store->config.lease_ms > FROZEN_MS ? lease : sql_integer(FROZEN_MS));
         SQL_RUN(driver, SQL_RECOVER, written, sql_integer(store->config.max_crashes),
                 sql_integer(crashes_of_a_suspect(&store->config)), ttl);
         break;

@@ -129,6 +129,17 @@ static const struct {
                             "RETURNING " JOB ", result {tell stop}"},
     [SQL_DELETE] = {.both = "DELETE FROM placer_jobs WHERE " OWNED " RETURNING " JOB
                             ", NULL {tell stop}"},
+    /* The server's timeouts do not run in the middle of a pipeline, so a node that freezes there
+     * would keep its locks for ever. Ends such sessions once they have been silent for $1. */
+    [SQL_EVICT_FROZEN] = {.postgres = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity a "
+                                      "WHERE usename = session_user AND state = 'active' "
+                                      "AND datname = current_database() "
+                                      "AND wait_event IN ('ClientRead', 'ClientWrite') "
+                                      "AND query_start < now() - $1 * interval '1 ms' "
+                                      "AND EXISTS (SELECT FROM pg_locks l WHERE l.pid = a.pid "
+                                      "AND (locktype = 'advisory' AND classid = 1886151011 "
+                                      "OR relation = 'placer_jobs'::regclass "
+                                      "AND mode = 'RowExclusiveLock'))"},
     [SQL_RECOVER] = {.both =
                          "UPDATE placer_jobs SET crashes = crashes + 1, lease_until = NULL, "
                          "state = CASE WHEN cancel_requested = 1 THEN 4 "

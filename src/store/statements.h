@@ -32,6 +32,7 @@ enum statement {
     SQL_FINISH,
     SQL_CANCEL,
     SQL_DELETE,
+    SQL_EVICT_FROZEN,
     SQL_RECOVER,
     SQL_EXPIRE,
     SQL_TRIM,

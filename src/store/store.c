@@ -75,12 +75,21 @@ static bool transact(struct store *store, struct store_request *requests)
     return !driver->failed;
 }
 
+static void evict_frozen_nodes(struct driver *driver)
+{
+    driver->methods->begin(driver);
+    SQL_RUN(driver, SQL_EVICT_FROZEN, (struct sql_sink){0}, sql_integer(FROZEN_MS));
+    driver->methods->commit(driver);
+}
+
 void store_apply(struct store *store, struct store_request *requests)
 {
     if (transact(store, requests))
         return;
     /* Alone, reads still work on a full disk, and the parties to a deadlock get through. */
     bool may_repeat = !store->driver->in_doubt;
+    if (store->driver->lock_timed_out)
+        evict_frozen_nodes(store->driver);
     bool failed = false;
     for (struct store_request *request = requests; request; request = request->next) {
         struct store_request *next = request->next;

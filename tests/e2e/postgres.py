@@ -86,7 +86,7 @@ def _accepts(port):
 
 
 class CuttingProxy:
-    """Stands before a store at `url`. See cut_after()."""
+    """Stands before a store at `url`. See cut_after() and freeze_at()."""
 
     def __init__(self, url):
         self.server_port = urlsplit(url).port
@@ -94,6 +94,8 @@ class CuttingProxy:
         self.url = url.replace(f":{self.server_port}/", f":{self.listener.getsockname()[1]}/")
         self.trigger = None
         self.cuts = 0
+        self.freezer = None
+        self.frozen = threading.Event()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def __enter__(self):
@@ -106,6 +108,10 @@ class CuttingProxy:
     def cut_after(self, tag):
         """Loses the reply to the next commit of a statement with this tag, such as b"UPDATE 1"."""
         self.trigger = tag + b"\0"
+
+    def freeze_at(self, text):
+        """Holds back the end of the next batch that has this text, and stays connected."""
+        self.freezer = text.encode()
 
     def _accept(self):
         with contextlib.suppress(OSError):
@@ -123,7 +129,18 @@ class CuttingProxy:
                 data = source.recv(1 << 20)
                 if not data or (source is server and self._should_cut(data)):
                     return
+                if source is client and self.freezer and self.freezer in data:
+                    self._freeze(server, data)
+                    return
                 (server if source is client else client).sendall(data)
+
+    def _freeze(self, server, data):
+        execute_and_sync = 15
+        self.freezer = None
+        server.sendall(data[:-execute_and_sync])
+        self.frozen.set()
+        while server.recv(1 << 20):
+            pass
 
     def _should_cut(self, reply):
         if not (self.trigger and self.trigger in reply and b"COMMIT\0" in reply):

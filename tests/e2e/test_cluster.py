@@ -95,6 +95,31 @@ def test_a_paused_node_cannot_overwrite_the_retry(start_node, url):
     assert job["result"]["value"] <= saved["result"]["value"]
 
 
+def test_a_node_frozen_in_mid_batch_does_not_keep_the_queue_locked(start_node, url):
+    with CuttingProxy(url) as proxy:
+        frozen = start_node(store=proxy.url, role="api", lease_ms=600_000)
+        other = start_node(role="api", lease_ms=600_000)
+        proxy.freeze_at("geofence")
+        unanswered = frozen.send("POST", "/v1/jobs", small_instance())
+        eventually(proxy.frozen.is_set)
+        job_id = other.submit(small_instance())
+        assert unanswered.getresponse().status == 503
+        unanswered.close()
+        assert sql(url, "SELECT id FROM placer_jobs") == [job_id]
+        frozen.close()
+
+
+def test_a_node_frozen_in_mid_renewal_loses_its_job(start_node, url):
+    with CuttingProxy(url) as proxy:
+        frozen = start_node(store=proxy.url, lease_ms=1000)
+        job_id = frozen.submit(hard_instance(time_limit_ms=250_000))
+        proxy.freeze_at(job_id)
+        eventually(proxy.frozen.is_set)
+        frozen.kill()
+        other = start_node(lease_ms=1000)
+        eventually(lambda: other.job(job_id)["attempts"] > 1)
+
+
 def test_while_the_database_is_away(start_node, postgres):
     node = start_node()
     job_id = node.submit(hard_instance(time_limit_ms=700))
