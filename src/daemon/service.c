@@ -187,7 +187,7 @@ static struct jobs *open_jobs(uv_loop_t *loop, const struct settings *settings, 
         .solve_memory_bytes = settings->solve_memory_bytes,
         .quick_ms = (int64_t)settings->quick_ms,
         .result_ttl_ms = (int64_t)settings->result_ttl_ms,
-        .result_bytes = (int64_t)settings->max_result_bytes,
+        .result_bytes = (int64_t)settings->max_retained_bytes,
         .lease_ms = (int64_t)settings->lease_ms,
         .max_crashes = (int)settings->max_crashes,
     };

@@ -168,8 +168,8 @@ static const char *find_conflict(const struct settings *settings)
         return "the roles api and worker need a PostgreSQL store, shared with other nodes";
     if (!settings->tls_cert[0] != !settings->tls_key[0])
         return "set both tls_cert and tls_key, or neither";
-    if (settings->http.max_upload_bytes < settings->http.limits.max_body_bytes)
-        return "max_upload_bytes must be at least max_body_bytes";
+    if (settings->http.max_buffered_bytes < settings->http.limits.max_body_bytes)
+        return "max_buffered_bytes must be at least max_body_bytes";
     return NULL;
 }
 

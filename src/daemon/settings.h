@@ -28,7 +28,7 @@ struct settings {
     size_t solve_memory_bytes;
     size_t max_crashes;
     size_t result_ttl_ms;
-    size_t max_result_bytes;
+    size_t max_retained_bytes;
     size_t lease_ms;
 
     struct http_config http;

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Bodies of up to this size are let in even when large ones have used up max_upload_bytes. */
+/* Bodies of up to this size are let in even when large ones have used up max_buffered_bytes. */
 enum { SMALL_BODY_BYTES = 16 * 1024 };
 
 static enum MHD_Result read_header(void *context, enum MHD_ValueKind kind, const char *name,
@@ -79,22 +79,38 @@ bool admit_framing(struct request *request)
     return true;
 }
 
+static bool admit_bytes(struct request *request, size_t length, size_t more)
+{
+    size_t held = request->server->buffered_bytes,
+           most = request->server->config.max_buffered_bytes;
+    if (length <= SMALL_BODY_BYTES || held == 0 || held + more <= most)
+        return true;
+    codec_text_release(&request->reply.text);
+    request->reply.header_count = 1; /* Only X-Request-Id stays. */
+    return refuse_at_limit(
+        request, (struct problem){.kind = PROBLEM_OVERLOADED,
+                                  .detail = "Other requests and replies fill max_buffered_bytes. "
+                                            "Try again shortly.",
+                                  .limit = "max_buffered_bytes",
+                                  .maximum = most});
+}
+
 bool admit_body(struct request *request, size_t length, size_t more)
 {
-    const struct http_config *config = &request->server->config;
-    if (length > config->limits.max_body_bytes)
+    size_t most = request->server->config.limits.max_body_bytes;
+    if (length > most)
         return refuse_at_limit(request, (struct problem){.kind = PROBLEM_LIMIT_EXCEEDED,
                                                          .limit = "max_body_bytes",
-                                                         .maximum = config->limits.max_body_bytes});
-    if (length > SMALL_BODY_BYTES &&
-        request->server->upload_bytes + more > config->max_upload_bytes)
-        return refuse_at_limit(
-            request, (struct problem){.kind = PROBLEM_OVERLOADED,
-                                      .detail = "Other requests' bodies fill max_upload_bytes. "
-                                                "Try again shortly.",
-                                      .limit = "max_upload_bytes",
-                                      .maximum = config->max_upload_bytes});
-    return true;
+                                                         .maximum = most});
+    return admit_bytes(request, length, more);
+}
+
+bool admit_reply(struct request *request)
+{
+    /* The answer to a body was paid for when that was let in, and asking again would not be free.
+     */
+    size_t length = request->reply.text.length;
+    return request->body_capacity > 0 || admit_bytes(request, length, length);
 }
 
 /* A page on another origin gives itself away by Origin, unless its own name has been pointed at

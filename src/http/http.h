@@ -12,7 +12,7 @@
 struct http_config {
     struct codec_limits limits;
     size_t max_connections;
-    size_t max_upload_bytes; /* Over all the bodies held at once. */
+    size_t max_buffered_bytes; /* Over all bodies and unread replies. */
     size_t max_wait_ms;
     size_t request_timeout_ms;
     size_t idle_timeout_ms;

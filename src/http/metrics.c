@@ -111,7 +111,7 @@ static void write_jobs(FILE *out, const struct jobs *jobs)
     for (enum job_state state = JOB_SUCCEEDED; state < JOB_STATES; state++)
         fprintf(out, "placer_jobs_finished_total{state=\"%s\"} %" PRIu64 "\n",
                 job_state_name(state), counts.ended[state]);
-    gauge(out, "placer_store_result_bytes", counts.result_bytes, "Size of the ended jobs kept.");
+    gauge(out, "placer_store_retained_bytes", counts.result_bytes, "Size of the ended jobs kept.");
     counter(out, "placer_store_transactions_total", counts.store_transactions, "Transactions.");
     counter(out, "placer_store_statements_total", counts.store_statements, "SQL statements.");
     counter(out, "placer_store_failures_total", counts.store_failures, "Failed transactions.");
@@ -143,7 +143,8 @@ struct codec_text metrics_encode(struct http_server *server)
     gauge(out, "placer_http_connections", server->connection_count, "Open connections.");
     gauge(out, "placer_http_requests_waiting", server->suspended_count,
           "Requests waiting for a solve, a job or the store.");
-    gauge(out, "placer_http_upload_bytes", server->upload_bytes, "Bytes of bodies held.");
+    gauge(out, "placer_http_buffered_bytes", server->buffered_bytes,
+          "Bytes of bodies and unread replies.");
     write_jobs(out, server->jobs);
     write_process(out);
     bool failed = ferror(out);

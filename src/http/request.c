@@ -92,9 +92,18 @@ void *request_new_state(struct request *request, size_t size, request_fn *releas
     return request->state;
 }
 
+static void charge(struct request *request, size_t bytes)
+{
+    request->charged_bytes += bytes;
+    request->server->buffered_bytes += bytes;
+}
+
 static enum MHD_Result queue_reply(struct request *request)
 {
     struct connection *connection = request->connection;
+    admit_reply(request);
+    request_release_body(request);
+    charge(request, request->reply.text.length);
     if (request->server->draining || !connection->admitted)
         reply_add_header(&request->reply, "Connection", "close");
     connection_enter(connection, request->reply.stream ? CONNECTION_WORKING : CONNECTION_SENDING);
@@ -106,7 +115,7 @@ static enum MHD_Result queue_reply(struct request *request)
 void request_release_body(struct request *request)
 {
     codec_text_release(&request->body);
-    request->server->upload_bytes -= request->charged_bytes;
+    request->server->buffered_bytes -= request->charged_bytes;
     request->charged_bytes = 0;
 }
 
@@ -162,8 +171,7 @@ static void receive(struct request *request, const char *data, size_t size)
         memcpy(body->data + body->length, data, size);
         body->length += size;
         body->data[body->length] = '\0';
-        request->charged_bytes += size;
-        request->server->upload_bytes += size;
+        charge(request, size);
     }
 }
 

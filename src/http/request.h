@@ -45,7 +45,7 @@ struct request {
     struct codec_text body;
     size_t body_capacity;
     size_t declared_bytes;
-    size_t charged_bytes; /* Its share of the server's upload_bytes. */
+    size_t charged_bytes; /* Its share of the server's buffered_bytes. */
 
     struct reply reply;
     char header_text[ROUTE_MAX_ID_BYTES + 16]; /* Room for a Location or an Allow header. */

@@ -27,7 +27,7 @@ struct http_server {
     size_t admitted_count; /* Of the connections, those within max_connections. */
     size_t request_count;
     size_t suspended_count;
-    size_t upload_bytes;
+    size_t buffered_bytes;
     TAILQ_HEAD(, background_task) huge_tasks; /* The first is running. */
     uint64_t next_request_id;
     struct metrics metrics;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGEST_BYTES = 32, MIN_TOKEN_BYTES = 16, UNNAMED_DIGEST_BYTES = 12 };
+enum { DIGEST_BYTES = 32, MIN_TOKEN_BYTES = 16 };
 
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -52,11 +52,11 @@ static bool is_visible_ascii(const char *text)
 /* Returns what is wrong, or NULL. */
 static const char *add_token(struct tokens *tokens, const char *name, const char *secret)
 {
-    if (!is_visible_ascii(secret) || (name && !is_visible_ascii(name)))
+    if (!is_visible_ascii(secret) || !is_visible_ascii(name))
         return "names and tokens must be printable ASCII";
     if (strlen(secret) < MIN_TOKEN_BYTES)
         return "a token needs at least 16 characters; `openssl rand -hex 24` makes a good one";
-    if (name && strlen(name) > TOKEN_MAX_NAME_BYTES)
+    if (strlen(name) > TOKEN_MAX_NAME_BYTES)
         return "a name may have at most 64 characters";
     if (tokens_find(tokens, secret))
         return "this token is already listed";
@@ -68,9 +68,7 @@ static const char *add_token(struct tokens *tokens, const char *name, const char
     struct token *token = &items[tokens->count++];
     if (!digest_of(secret, token->digest))
         return "SHA-256 is not available";
-    char *end = stpcpy(token->name, name ? name : "token-");
-    for (size_t i = 0; !name && i < UNNAMED_DIGEST_BYTES; i++)
-        end += snprintf(end, 3, "%02x", token->digest[i]);
+    snprintf(token->name, sizeof token->name, "%s", name);
     return NULL;
 }
 
@@ -81,9 +79,10 @@ static const char *add_line(struct tokens *tokens, char *line)
     for (char *word = strtok_r(line, BLANKS, &rest); word && word[0] != '#' && count < 3;
          word = strtok_r(NULL, BLANKS, &rest))
         words[count++] = word;
-    if (count == 3)
-        return "expected \"NAME TOKEN\" or \"TOKEN\"";
-    return count == 0 ? NULL : add_token(tokens, count == 2 ? words[0] : NULL, words[count - 1]);
+    if (count == 0)
+        return NULL;
+    /* A lone word is not taken as a token: it may be a name whose token went missing. */
+    return count == 2 ? add_token(tokens, words[0], words[1]) : "expected \"NAME TOKEN\"";
 }
 
 struct tokens *tokens_read(FILE *file, char *error, size_t error_size)

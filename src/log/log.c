@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <poll.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -86,6 +88,26 @@ static char *put_field(char *out, const struct log_field *field)
     return out + snprintf(out, SLACK_BYTES, "%.15g", field->number);
 }
 
+/* A reader that has stalled must not stall the daemon: it is waited for once, briefly, and then
+ * lines are dropped and counted until it reads again. `end` has room for the count. */
+static void finish_and_send(char *line, char *end)
+{
+    enum { PATIENCE_MS = 100 };
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static size_t dropped;
+    pthread_mutex_lock(&lock);
+    if (dropped > 0)
+        end += snprintf(end, SLACK_BYTES, ",\"lines_dropped\":%zu", dropped);
+    end = stpcpy(end, "}\n");
+    struct pollfd reader = {.fd = STDERR_FILENO, .events = POLLOUT};
+    int ready;
+    while ((ready = poll(&reader, 1, dropped ? 0 : PATIENCE_MS)) < 0 && errno == EINTR)
+        continue;
+    bool sent = ready > 0 && write(STDERR_FILENO, line, (size_t)(end - line)) > 0;
+    dropped = sent ? 0 : dropped + 1;
+    pthread_mutex_unlock(&lock);
+}
+
 void log_write(enum log_level level, const char *event, const struct log_field *fields,
                size_t count)
 {
@@ -100,15 +122,12 @@ void log_write(enum log_level level, const char *event, const struct log_field *
         snprintf(out, SLACK_BYTES, ".%03ldZ\",\"level\":\"%s\",\"event\":", now.tv_nsec / 1000000,
                  log_level_names[level]);
     out = put_string(out, event, KEY_BYTES);
-    const char *last_start = line + LINE_BYTES - KEY_BYTES - TEXT_BYTES - SLACK_BYTES;
+    const char *last_start = line + LINE_BYTES - KEY_BYTES - TEXT_BYTES - 2 * SLACK_BYTES;
     for (size_t i = 0; i < count && out < last_start; i++) {
         if (fields[i].key)
             out = put_field(out, &fields[i]);
     }
-    out = stpcpy(out, "}\n");
-
     int saved = errno;
-    while (write(STDERR_FILENO, line, (size_t)(out - line)) < 0 && errno == EINTR)
-        continue;
+    finish_and_send(line, out);
     errno = saved;
 }

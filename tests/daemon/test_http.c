@@ -81,14 +81,13 @@ static struct tokens *read_text(const char *text, size_t size, char error[200])
 START_TEST(tokens_as_editors_save_them)
 {
     const char text[] = "\xef\xbb\xbf"
-                        "ann\t" SECRET "1 # old\r\n\r\n  ann " SECRET "2\r\n" SECRET "3";
+                        "ann\t" SECRET "1 # old\r\n\r\n  ann " SECRET "2\r\nbob " SECRET "3";
     char error[200];
     struct tokens *tokens = read_text(text, sizeof text - 1, error);
     ck_assert_ptr_nonnull(tokens);
     ck_assert_str_eq(tokens_find(tokens, SECRET "1"), "ann");
     ck_assert_str_eq(tokens_find(tokens, SECRET "2"), "ann");
-    /* Stored jobs are owned by this name, so it must never change: it is from SHA-256. */
-    ck_assert_str_eq(tokens_find(tokens, SECRET "3"), "token-406de2f490475ed58f0b4fcb");
+    ck_assert_str_eq(tokens_find(tokens, SECRET "3"), "bob");
     ck_assert_ptr_null(tokens_find(tokens, SECRET));
     ck_assert_ptr_null(tokens_find(tokens, ""));
     tokens_free(tokens);
@@ -98,6 +97,7 @@ END_TEST
 static const char *const bad_token_files[][2] = {
     {"\nann short", "line 2: a token needs at least 16"},
     {"ann " SECRET "\nbob " SECRET, "line 2: this token is already listed"},
+    {"production-planner #" SECRET, "line 1: expected"},
     {"ann smith " SECRET, "line 1: expected"},
     {"ann " SECRET "\xc3\xa9", "line 1: names and tokens must be printable"},
     {SECRET SECRET SECRET SECRET "x " SECRET, "line 1: a name may have at most"},

@@ -14,7 +14,7 @@ ANN, BOB, NEW = "ann-0123456789abcdef", "bob-0123456789abcdef", "new-0123456789a
 @pytest.fixture
 def tokens(tmp_path):
     path = tmp_path / "tokens"
-    path.write_text(f"# Planners\nann {ANN}\n{BOB}\n")
+    path.write_text(f"# Planners\nann {ANN}\nbob {BOB}\n")
     return path
 
 

@@ -100,14 +100,14 @@ def test_bodies_that_would_swell_are_refused_under_a_memory_cap(start_daemon):
 
 
 def test_uploads_share_a_budget_that_spares_small_requests(start_daemon):
-    daemon = start_daemon(max_body_bytes="1M", max_upload_bytes="1M")
+    daemon = start_daemon(max_body_bytes="1M", max_buffered_bytes="1M")
     large = BODY.ljust(600_000)
     with daemon.socket() as holder:
         holder.sendall(head("Content-Length: 1048576") + b" " * 1_048_570)
-        eventually(lambda: daemon.metrics()["placer_http_upload_bytes"] == 1_048_570)
-        assert limit_of(daemon.post("/v1/solve", large)) == (503, "max_upload_bytes", 1 << 20)
+        eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 1_048_570)
+        assert limit_of(daemon.post("/v1/solve", large)) == (503, "max_buffered_bytes", 1 << 20)
         assert daemon.post("/v1/solve", BODY).status == 200
-    eventually(lambda: daemon.metrics()["placer_http_upload_bytes"] == 0)
+    eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 0)
     assert daemon.post("/v1/solve", large).status == 200
 
 
@@ -277,4 +277,15 @@ def test_clients_that_leave_at_any_point_leave_nothing_behind(start_daemon):
         sock.sendall(upload)
         assert sock.recv(12) == b"HTTP/1.1 200"
     eventually(lambda: daemon.metrics()["placer_http_connections"] == 1)
-    assert daemon.metrics()["placer_http_upload_bytes"] == 0
+    assert daemon.metrics()["placer_http_buffered_bytes"] == 0
+
+
+def test_unread_replies_share_the_budget(start_daemon):
+    daemon = start_daemon(max_body_bytes="16M", max_buffered_bytes="16M")
+    path = f"/v1/jobs/{daemon.submit(BODY.ljust(12_000_000))}/instance"
+    unread = daemon.send("GET", path)
+    eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 12_000_000)
+    assert limit_of(daemon.get(path)) == (503, "max_buffered_bytes", 16 << 20)
+    assert daemon.post("/v1/solve", BODY).status == 200
+    unread.close()
+    eventually(lambda: daemon.get(path).status == 200)

@@ -1,5 +1,6 @@
 """Settings, metrics, and life under systemd."""
 
+import json
 import re
 import socket
 import subprocess
@@ -11,6 +12,7 @@ from harness import (
     PLACERD,
     ROOT,
     Daemon,
+    clean_environment,
     eventually,
     run_placerd,
     small_instance,
@@ -153,3 +155,20 @@ def test_the_units_are_valid_and_confined(tmp_path):
     subprocess.run(["systemd-analyze", *verify], check=True)
     security = ["security", "--offline=true", "--threshold=20", unit]
     subprocess.run(["systemd-analyze", *security], check=True)
+
+
+def test_a_stalled_log_reader_does_not_stall_the_daemon(tmp_path):
+    command = [PLACERD, "--listen=127.0.0.1:0", "--state-dir", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=clean_environment()) as process:
+        try:
+            client = Daemon(tmp_path)
+            client.port = int(json.loads(process.stderr.readline())["url"].rpartition(":")[2])
+            for _ in range(150):
+                assert client.get("/" + "x" * 1000).status == 404
+            process.stderr.read(30_000)
+            client.get("/again")
+        finally:
+            process.terminate()
+            log = process.stderr.read()
+    assert process.returncode == 0
+    assert b'"lines_dropped":' in log
