@@ -78,6 +78,7 @@ struct frontier {
     double stop_at_ms;
     uint64_t work_limit;
     placer_stop_reason cut_short; /* Why some search stopped early. */
+    bool is_rough;                /* Some search ended without a proof, as a wide gap lets it. */
 };
 
 /* Lets the next search have one part in `shares` of what is left; false if nothing is. */
@@ -98,6 +99,12 @@ static bool share_budget(struct frontier *frontier, int shares)
     budget->stop_at_ms = now + (frontier->stop_at_ms - now) / shares;
     budget->work_limit = budget->work + (frontier->work_limit - budget->work) / (uint64_t)shares;
     return true;
+}
+
+static bool lacks_proof(const struct search *search)
+{
+    return search_has_plan(search) &&
+           search_bound(search) < search_value(search) * (1 - OPTIMAL_GAP);
 }
 
 static void note_search(struct point *point, const struct search *search)
@@ -134,6 +141,7 @@ static bool improve(struct frontier *frontier, struct point *point, placer_objec
         if (!is_polynomial)
             fixed_best_cuts(&child, point->plan.order);
         solve_model(&child);
+        frontier->is_rough |= lacks_proof(&child);
         plan_copy(&point->plan, &child.best, model.m);
         point->price = child.price;
         if (objective == search->model->objective)
@@ -322,6 +330,7 @@ placer_error solve_with_frontier(struct search *search, int most, placer_result 
     if (!method_is_polynomial(classify(search->model)))
         share_budget(&frontier, 2);
     solve_model(search);
+    frontier.is_rough = lacks_proof(search);
     frontier.points = search_alloc(search, (size_t)most, sizeof *frontier.points);
     if (frontier.points && search_has_plan(search))
         trace(&frontier);
@@ -329,6 +338,8 @@ placer_error solve_with_frontier(struct search *search, int most, placer_result 
         budget->stopped = frontier.cut_short;
     if (budget->stopped == PLACER_STOP_NONE && budget->memory_was_refused)
         budget->stopped = PLACER_STOP_MEMORY_LIMIT;
+    if (budget->stopped == PLACER_STOP_NONE && frontier.is_rough)
+        budget->stopped = PLACER_STOP_GAP;
     placer_error error = hand_over(&frontier, result);
     for (int k = 0; k < frontier.count; k++)
         search_free(search, frontier.points[k].plan.start);

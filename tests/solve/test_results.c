@@ -145,6 +145,29 @@ START_TEST(a_frontier_cut_short_stays_true)
 }
 END_TEST
 
+START_TEST(a_frontier_that_a_wide_gap_thinned_is_not_called_complete)
+{
+    static struct points points;
+    placer_options *options = placer_options_new();
+    placer_options_set(options, PLACER_TIME_LIMIT_MS, INFINITY);
+    placer_options_set(options, PLACER_FRONTIER_POINTS, MOST_POINTS);
+    placer_options_set(options, PLACER_GAP, 0.5);
+    int thinned = 0;
+    for (int seed = 0; seed < 300; seed++) {
+        placer_instance *instance = random_instance(recipe_for(_i, seed));
+        placer_result *result;
+        EXPECT(placer_solve(instance, options, &result) == PLACER_OK);
+        judge_frontier(&instance->model, result, seed, &points);
+        EXPECT(points.covers_all || placer_result_stop_reason(result) == PLACER_STOP_GAP);
+        thinned += !points.covers_all;
+        placer_result_free(result);
+        placer_instance_free(instance);
+    }
+    ck_assert_int_gt(thinned, 0);
+    placer_options_free(options);
+}
+END_TEST
+
 START_TEST(a_capped_frontier_is_well_spread)
 {
     enum { CAP = 12 };
@@ -354,6 +377,7 @@ Suite *test_suite(void)
     TCase *frontier = tcase_create("frontier");
     tcase_add_loop_test(frontier, the_frontier_is_whole_or_keeps_both_ends, 0, 4);
     tcase_add_loop_test(frontier, a_frontier_cut_short_stays_true, 0, 4);
+    tcase_add_loop_test(frontier, a_frontier_that_a_wide_gap_thinned_is_not_called_complete, 0, 2);
     tcase_add_test(frontier, a_capped_frontier_is_well_spread);
     suite_add_tcase(suite, frontier);
     TCase *answers = tcase_create("answers");
