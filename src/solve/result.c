@@ -12,6 +12,36 @@ static double shortfall(double lower, double upper)
     return upper > 0 ? 1 - lower / upper : 0;
 }
 
+/* The most time that a plan can be spared by volumes that count as 0. Which volumes those are
+ * depends on the order, so a bound may have counted them. */
+static double time_lost_to_underflow(const struct model *model)
+{
+    double least = model->input_size;
+    double rows = DBL_MIN;
+    double data = DBL_MIN;
+    double per_row = 0;
+    double per_data = 0;
+    for (int i = 0; i < model->n; i++) {
+        const struct service *service = &model->services[i];
+        double factor = smaller(service->selectivity, service->data_factor);
+        factor = factor > 0 ? factor : service->selectivity;
+        least = volume_after(least, factor > 0 ? smaller(factor, 1) : 1);
+        rows *= larger(service->selectivity, 1);
+        data *= larger(service->data_factor, 1);
+        for (int u = 0; u < model->m; u++)
+            per_row += model_cost(model, i, u) < INFINITY ? model_cost(model, i, u) : 0;
+    }
+    for (int u = 0; u <= model->m; u++)
+        per_data += model->links[u].per_unit;
+    return least > 0 ? 0 : rows * per_row + data * per_data;
+}
+
+static bool is_credible(const struct model *model, double bound, double value)
+{
+    double most = value * BOUND_ROUNDING + DBL_MIN;
+    return bound <= most || (bound < INFINITY && bound <= most + time_lost_to_underflow(model));
+}
+
 placer_error result_conclude(placer_result *result, const struct model *model,
                              const struct plan *plan, double bound)
 {
@@ -27,7 +57,7 @@ placer_error result_conclude(placer_result *result, const struct model *model,
     if (!result->plan)
         return PLACER_NO_MEMORY;
     result->value = price_value(result->plan->price, model->objective);
-    if (result->plan->violations.count || !(bound <= result->value * BOUND_ROUNDING + DBL_MIN))
+    if (result->plan->violations.count || !is_credible(model, bound, result->value))
         return PLACER_INTERNAL;
     result->bound = smaller(bound, result->value);
     result->gap = shortfall(result->bound, result->value);

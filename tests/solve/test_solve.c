@@ -86,6 +86,29 @@ START_TEST(small_costs_count_behind_a_huge_one)
 }
 END_TEST
 
+/* After both filters the rows just fit a double, and the data just does not. */
+START_TEST(data_that_underflows_before_the_rows_is_no_error)
+{
+    placer_instance *instance = placer_instance_new(PLACER_PERIOD, PLACER_FREE);
+    const double selectivities[] = {3.4e-196, 7.1e-113, 1, 1};
+    const double size_factors[] = {0.9, 0.5, 1, 1};
+    const double costs[][4] = {{0, 0, 0, 0}, {0, 0, 0, 5}, {6, 6, 6, 6}, {4, 6, 7, 3}};
+    for (size_t k = 0; k < 4; k++) {
+        placer_add_processor(instance, service_names[k]);
+        placer_add_service(instance, service_names[k]);
+        placer_service_set(instance, k, PLACER_SERVICE_SELECTIVITY, selectivities[k]);
+        placer_service_set(instance, k, PLACER_SERVICE_SIZE_FACTOR, size_factors[k]);
+        placer_service_set_costs(instance, k, costs[k], 4);
+    }
+    for (int u = 0; u <= 4; u++)
+        placer_add_link(instance, u < 3 ? 0 : 1e4);
+    placer_result *result = finish_and_solve(instance, NULL);
+    ck_assert_int_eq(placer_result_status(result), PLACER_OPTIMAL);
+    ck_assert(placer_result_get(result, PLACER_RESULT_VALUE) < 1e-300);
+    placer_result_free(result);
+}
+END_TEST
+
 START_TEST(a_limit_gives_the_least_reachable)
 {
     for (int variant = 0; variant < 8; variant++) {
@@ -294,6 +317,7 @@ Suite *test_suite(void)
     TCase *answers = tcase_create("answers");
     tcase_add_loop_test(answers, the_edge_filters_and_the_cloud_classifies, 0, 2);
     tcase_add_loop_test(answers, small_costs_count_behind_a_huge_one, 0, 2);
+    tcase_add_test(answers, data_that_underflows_before_the_rows_is_no_error);
     tcase_add_loop_test(answers, a_limit_gives_the_least_reachable, 0, 2);
     tcase_add_loop_test(answers, a_reason_names_what_is_in_the_way, 0, 2);
     tcase_add_test(answers, complexity_is_judged_from_every_field);
