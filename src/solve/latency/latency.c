@@ -7,7 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SERVICES_PER_START = 50, SERVICES_PER_KICK = 5, MOST_KICKS = 100 };
+enum {
+    SERVICES_PER_START = 50,
+    SERVICES_PER_KICK = 5,
+    MOST_KICKED_SLOTS = 1000000,
+    MANY_SERVICES = 10000
+};
 
 static int cheapest_processor(const struct model *model, int i)
 {
@@ -96,26 +101,37 @@ static void descend_from_starts(const struct slots *slots, struct descent *desce
     }
 }
 
+static void improve(const struct slots *slots, struct descent *descent)
+{
+    struct search *search = slots->search;
+    uint64_t random = search->seed;
+    descend_from_starts(slots, descent);
+    int kicks = int_min(slots->n / SERVICES_PER_KICK, MOST_KICKED_SLOTS / slots->count);
+    for (int k = 0; k < kicks && search_spend(search, 0); k++)
+        descend_after_kick(descent, &random);
+    if (!search_spend(search, 0) || search_tree(slots, descent))
+        return;
+    /* Where no lattice is of use, better plans are all that is left to look for. */
+    while (search_spend(search, 0))
+        descend_after_kick(descent, &random);
+}
+
 void solve_latency(struct search *search)
 {
+    const struct model *model = search->model;
     search->algorithm = "lattice branch and bound";
+    search_raise_bound(search, link_latency(model, 0, model->input_size));
+    /* On a large instance even the cheap start takes milliseconds, which may not be there. */
+    if (model->n > MANY_SERVICES && search_has_plan(search) &&
+        !search_spend(search, (uint64_t)model->n * (uint64_t)(100 + model->m)))
+        return;
     start_cheaply(search);
     if (!search_has_plan(search) || !search_spend(search, 0))
         return;
     struct slots slots;
     struct descent descent = {0};
-    if (slots_init(&slots, search) && descent_init(&descent, &slots)) {
-        descend_from_starts(&slots, &descent);
-        uint64_t random = search->seed;
-        for (int k = 0;
-             k < int_min(slots.n / SERVICES_PER_KICK, MOST_KICKS) && search_spend(search, 0); k++)
-            descend_after_kick(&descent, &random);
-        /* Where no lattice is of use, better plans are all that is left to look for. */
-        if (search_spend(search, 0) && !search_tree(&slots, &descent)) {
-            while (search_spend(search, 0))
-                descend_after_kick(&descent, &random);
-        }
-    }
+    if (slots_init(&slots, search) && descent_init(&descent, &slots))
+        improve(&slots, &descent);
     descent_release(&descent);
     slots_release(&slots);
 }
