@@ -30,6 +30,8 @@ import gap_chart
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PEERS = {"highs": "HiGHS", "scip": "SCIP"}
+# pyscipopt 6.1 is linked to SCIP 10.0, though its package accepts later ones.
+PEER_PACKAGES = ["highspy", "pyscipopt=6.1", "scip=10.0"]
 KINDS = ("strong/tiered", "weak/tiered", "weak/tied", "mixed/scattered")
 PROVED = 1e-6
 Answer = dict[str, Any]
@@ -247,8 +249,8 @@ def find_peers(args: argparse.Namespace) -> str:
         if not shutil.which("micromamba"):
             sys.exit("--install-peers needs micromamba on the PATH")
         create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix)]
-        packages = ["--override-channels", "--channel", "conda-forge", "highspy", "pyscipopt"]
-        subprocess.run(create + packages, check=True, stdout=sys.stderr)
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        subprocess.run(create + channel + PEER_PACKAGES, check=True, stdout=sys.stderr)
     python = args.peer_python or str(installed if installed.exists() else sys.executable)
     probe = [python, "-c", "import highspy, pyscipopt"]
     if not shutil.which(python) or subprocess.run(probe, capture_output=True).returncode:

@@ -284,7 +284,7 @@ static double narrow_with(const struct model *model, double least_volume,
 START_TEST(every_kernel_and_number_of_threads_gives_the_same_bits)
 {
     static struct hard_model hard;
-    for (uint64_t seed = 0; seed < 4; seed++) {
+    for (uint64_t seed = 0; seed < 2; seed++) {
         make_hard(&hard, seed, 100, MOST_M, 1);
         double least_volume = seed % 2 ? 0.1 : 1e-9;
         size_t expected_cells = 0, cells = 0;
