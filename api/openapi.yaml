@@ -261,7 +261,7 @@ paths:
         Server-sent events: `state` (data: a Job), `plan` (a Result) and `bound` (a Bound). The
         stream begins with `state` and the best plan so far, and ends after the `state` that ends
         the job. A slow reader skips to the latest plan and bound. If it ends earlier, the job was
-        deleted or the daemon is restarting: connect again.
+        deleted or the daemon is restarting or short of memory: connect again.
       responses:
         "200":
           description: The stream.

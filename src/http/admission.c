@@ -79,11 +79,16 @@ bool admit_framing(struct request *request)
     return true;
 }
 
+bool admission_has_room(const struct http_server *server, size_t length, size_t more)
+{
+    return length <= SMALL_BODY_BYTES || server->buffered_bytes == 0 ||
+           server->buffered_bytes + more <= server->config.max_buffered_bytes;
+}
+
 static bool admit_bytes(struct request *request, size_t length, size_t more)
 {
-    size_t held = request->server->buffered_bytes,
-           most = request->server->config.max_buffered_bytes;
-    if (length <= SMALL_BODY_BYTES || held == 0 || held + more <= most)
+    size_t most = request->server->config.max_buffered_bytes;
+    if (admission_has_room(request->server, length, more))
         return true;
     codec_text_release(&request->reply.text);
     request->reply.header_count = 1; /* Only X-Request-Id stays. */

@@ -19,4 +19,7 @@ bool admit_body(struct request *request, size_t length, size_t more);
 /* Whether there is room to hold the reply until the client has read it. */
 bool admit_reply(struct request *request);
 
+/* Whether max_buffered_bytes leaves room for `more` bytes of something `length` long. */
+bool admission_has_room(const struct http_server *server, size_t length, size_t more);
+
 #endif

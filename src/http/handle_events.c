@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "http/admission.h"
 #include "http/calling.h"
 
 enum { HEARTBEAT_MS = 15000 };
@@ -19,6 +20,7 @@ struct frame {
 
 struct stream {
     TAILQ_HEAD(, frame) frames;
+    struct http_server *server; /* Frames count towards its buffered_bytes. */
     uint64_t quiet_since_ms;
 };
 
@@ -31,6 +33,7 @@ static const char *const openings[] = {
 static void drop_frame(struct stream *stream, struct frame *frame)
 {
     TAILQ_REMOVE(&stream->frames, frame, link);
+    stream->server->buffered_bytes -= frame->length;
     free(frame);
 }
 
@@ -39,6 +42,7 @@ static void release_stream(struct request *request)
     struct stream *stream = request->state;
     for (struct frame *frame = TAILQ_FIRST(&stream->frames), *next; frame; frame = next) {
         next = TAILQ_NEXT(frame, link);
+        stream->server->buffered_bytes -= frame->length;
         free(frame);
     }
 }
@@ -57,6 +61,8 @@ static bool add_frame(struct request *request, enum jobs_event event, const char
 {
     struct stream *stream = request->state;
     size_t total = strlen(opening) + length + 2;
+    if (!admission_has_room(stream->server, total, total))
+        return event != JOBS_EVENT_STATE; /* Only a state may not be skipped. */
     struct frame *frame = data ? malloc(sizeof *frame + total + 1) : NULL;
     if (!frame)
         return false;
@@ -64,6 +70,7 @@ static bool add_frame(struct request *request, enum jobs_event event, const char
     stpcpy(mempcpy(stpcpy(frame->text, opening), data, length), "\n\n");
     drop_superseded(stream, event);
     TAILQ_INSERT_TAIL(&stream->frames, frame, link);
+    stream->server->buffered_bytes += total;
     stream->quiet_since_ms = uv_now(request->server->loop);
     return true;
 }
@@ -140,6 +147,7 @@ void handle_events(struct request *request)
     if (!stream)
         return;
     TAILQ_INIT(&stream->frames);
+    stream->server = request->server;
     struct jobs_caller caller = caller_of(request, on_event);
     calling_await(request, jobs_subscribe(request->server->jobs, &caller, request->job_id));
 }

@@ -280,6 +280,17 @@ def test_clients_that_leave_at_any_point_leave_nothing_behind(start_daemon):
     assert daemon.metrics()["placer_http_buffered_bytes"] == 0
 
 
+def test_event_streams_share_the_budget(start_daemon):
+    daemon = start_daemon(max_body_bytes="1M", max_buffered_bytes="1M")
+    job_id = daemon.wait(daemon.submit(random_instance(5000, 2)))["id"]
+    with daemon.socket() as holder:
+        holder.sendall(head("Content-Length: 1048576") + b" " * 1_048_570)
+        eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 1_048_570)
+        assert list(daemon.events(job_id)) == []
+    eventually(lambda: list(daemon.events(job_id)))
+    eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 0)
+
+
 def test_unread_replies_share_the_budget(start_daemon):
     daemon = start_daemon(max_body_bytes="16M", max_buffered_bytes="16M")
     path = f"/v1/jobs/{daemon.submit(BODY.ljust(12_000_000))}/instance"
