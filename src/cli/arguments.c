@@ -1,7 +1,7 @@
 /* One table of commands and one of flags drive both parsing and --help. */
 #include "cli/cli.h"
 #include "cli/terminal.h"
-#include "codec/text.h"
+#include "codec/guess.h"
 
 #include <string.h>
 
@@ -133,20 +133,22 @@ static void print_help(const struct command *command)
 
 static const struct command *find_command(const char *name)
 {
-    const struct command *nearest = commands;
+    struct guess guess = {.typed = name};
     for (const struct command *command = commands; command->name; command++) {
         if (strcmp(command->name, name) == 0)
             return command;
-        if (text_distance(name, command->name) < text_distance(name, nearest->name))
-            nearest = command;
+        guess_consider(&guess, command->name);
     }
-    complain("unknown command \"%s\"; did you mean \"%s\"?", name, nearest->name);
+    if (guess.best)
+        complain("unknown command \"%s\"; did you mean \"%s\"?", name, guess.best);
+    else
+        complain("unknown command \"%s\"; try placer solve FILE, or see placer --help", name);
     return NULL;
 }
 
 static const struct flag *find_flag(const struct command *command, const char *name)
 {
-    const struct flag *nearest = flags;
+    struct guess guess = {.typed = name};
     for (const struct flag *flag = flags; flag->name; flag++) {
         bool applies = flag->group & command->groups;
         if (strcmp(flag->name, name) == 0) {
@@ -154,10 +156,13 @@ static const struct flag *find_flag(const struct command *command, const char *n
                 complain("%s does not apply to %s", name, command->name);
             return applies ? flag : NULL;
         }
-        if (applies && text_distance(name, flag->name) < text_distance(name, nearest->name))
-            nearest = flag;
+        if (applies)
+            guess_consider(&guess, flag->name);
     }
-    complain("unknown flag %s; did you mean %s?", name, nearest->name);
+    if (guess.best)
+        complain("unknown flag %s; did you mean %s?", name, guess.best);
+    else
+        complain("unknown flag %s; see placer %s --help", name, command->name);
     return NULL;
 }
 

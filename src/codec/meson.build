@@ -6,6 +6,7 @@ codec_sources = files(
   'document.c',
   'encode.c',
   'errors.c',
+  'guess.c',
   'parameters.c',
   'request.c',
   'request_options.c',

@@ -47,21 +47,42 @@ static json_t *scalar(char *text)
     return json_string(text);
 }
 
-/* "name" or "name:speed". */
-static json_t *processor(char *text)
+/* "8", "edge=1" and "edge:1;cloud:8" could each be one processor, but would then lose a speed. */
+static bool is_slip(const char *text)
 {
+    double number;
+    const char *first = strchr(text, ':');
+    const char *equals = strrchr(text, '=');
+    if (!first)
+        return is_number(equals ? equals + 1 : text, &number);
+    const char *gap = strpbrk(first + 1 + strspn(first + 1, " "), "; |");
+    return gap && strchr(gap, ':');
+}
+
+/* "name" or "name:speed". */
+static json_t *processor(char *text, struct codec_error *error)
+{
+    text = trimmed(text);
+    if (is_slip(text))
+        error_fault(error, NULL,
+                    "processors: write NAME:SPEED with commas between, as in edge:1,cloud:8, not "
+                    "\"%.60s\"; a JSON array takes any name",
+                    text);
     char *colon = strrchr(text, ':');
     if (!colon)
-        return json_pack("{ss}", "name", trimmed(text));
+        return json_pack("{ss}", "name", text);
     *colon = '\0';
     return json_pack("{ssso}", "name", trimmed(text), "speed", scalar(colon + 1));
 }
 
-static json_t *list(char *text, json_t *read_item(char *), struct codec_error *error)
+static json_t *list(char *text, enum kind kind, struct codec_error *error)
 {
     json_t *items = json_array();
-    while (items && text && document_append(items, read_item(strsep(&text, ",")), error))
-        continue;
+    while (items && text) {
+        char *item = strsep(&text, ",");
+        if (!document_append(items, kind == LINKS ? scalar(item) : processor(item, error), error))
+            break;
+    }
     return items;
 }
 
@@ -104,8 +125,7 @@ static void apply(const struct member *parameter, char *text, const struct codec
     case LINKS:
     case PLAN:
         if (parameter->field != PLAN && text[strspn(text, " \t\r\n")] != '[')
-            document_set(document, name,
-                         list(text, parameter->field == LINKS ? scalar : processor, error), error);
+            document_set(document, name, list(text, parameter->field, error), error);
         else if ((value = embedded_json(name, text, limits, error)))
             document_set(document, name, value, error);
         break;
@@ -123,11 +143,15 @@ static void apply(const struct member *parameter, char *text, const struct codec
 
 static void refuse_unknown(const char *name, struct codec_error *error)
 {
-    const char *nearest = shape_nearest(known, name);
-    const char *nearest_option = shape_nearest(option_members, name);
-    if (text_distance(name, nearest_option) < text_distance(name, nearest))
-        nearest = nearest_option;
-    error_fault(error, NULL, "unknown parameter \"%.60s\"; did you mean \"%s\"?", name, nearest);
+    struct guess guess = {.typed = name};
+    shape_guess(known, &guess);
+    shape_guess(option_members, &guess);
+    guess_consider(&guess, "wait_ms"); /* The daemon's own, which stands among these in a query. */
+    if (guess.best)
+        error_fault(error, NULL, "unknown parameter \"%.60s\"; did you mean \"%s\"?", name,
+                    guess.best);
+    else
+        error_fault(error, NULL, "unknown parameter \"%.60s\"", name);
 }
 
 void parameters_apply(const struct codec_input *input, const struct codec_limits *limits,

@@ -235,6 +235,8 @@ static placer_instance *begin_instance(struct reader *reader, json_t *document)
     json_t *ordering = json_object_get(document, "ordering");
     bool period = is_word(objective, "period");
     bool fixed = is_word(ordering, "fixed");
+    if (is_word(objective, "throughput"))
+        error_fault_at(reader->error, "/objective", "for the highest throughput, say \"period\"");
     shape_expect(reader, PATH_KEY(NULL, "objective"), objective,
                  period || is_word(objective, "latency"), "\"latency\" or \"period\"");
     if (ordering)

@@ -1,8 +1,9 @@
 #include "codec/shape.h"
 
-#include "codec/text.h"
+#include "codec/guess.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 const struct member *shape_find(const struct member *members, const char *name)
@@ -14,14 +15,27 @@ const struct member *shape_find(const struct member *members, const char *name)
     return NULL;
 }
 
-const char *shape_nearest(const struct member *members, const char *name)
+void shape_guess(const struct member *members, struct guess *guess)
 {
-    const char *nearest = members->name;
-    for (; members->name; members++) {
-        if (text_distance(name, members->name) < text_distance(name, nearest))
-            nearest = members->name;
+    for (; members->name; members++)
+        guess_consider(guess, members->name);
+}
+
+static void refuse_unknown(struct reader *reader, const struct path *path,
+                           const struct member *members)
+{
+    struct guess guess = {.typed = path->key};
+    shape_guess(members, &guess);
+    if (guess.best) {
+        error_fault(reader->error, path, "unknown field; did you mean \"%s\"?", guess.best);
+        return;
     }
-    return nearest;
+    char list[256] = "";
+    for (; members->name; members++) {
+        size_t length = strlen(list);
+        snprintf(list + length, sizeof list - length, "%s%s", length ? ", " : "", members->name);
+    }
+    error_fault(reader->error, path, "unknown field; those known here are %s", list);
 }
 
 bool shape_read(struct reader *reader, const struct path *path, json_t *object,
@@ -36,8 +50,7 @@ bool shape_read(struct reader *reader, const struct path *path, json_t *object,
         if (member && member->read)
             member->read(reader, PATH_KEY(path, key), value, member->field);
         else if (!member && reader->error->fault_count < ERROR_MOST_FAULTS)
-            error_fault(reader->error, PATH_KEY(path, key), "unknown field; did you mean \"%s\"?",
-                        shape_nearest(members, key));
+            refuse_unknown(reader, PATH_KEY(path, key), members);
     }
     return true;
 }

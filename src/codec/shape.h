@@ -3,6 +3,7 @@
 #define CODEC_SHAPE_H
 
 #include "codec/errors.h"
+#include "codec/guess.h"
 
 #include <jansson.h>
 
@@ -23,7 +24,7 @@ struct member {
 };
 
 const struct member *shape_find(const struct member *members, const char *name);
-const char *shape_nearest(const struct member *members, const char *name);
+void shape_guess(const struct member *members, struct guess *guess);
 
 /* False, with a fault, if `object` is not an object. */
 bool shape_read(struct reader *reader, const struct path *path, json_t *object,

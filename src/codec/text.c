@@ -1,6 +1,5 @@
 #include "codec/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -126,28 +125,4 @@ enum text_outcome text_to_utf8(const char *bytes, size_t length, const char *oth
         return TEXT_OK;
     codec_text_release(out);
     return encoding.name ? TEXT_MALFORMED : convert(otherwise, bytes, length, out);
-}
-
-static int least_of(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-int text_distance(const char *a, const char *b)
-{
-    enum { COMPARED = 40 };
-    int columns = (int)strnlen(b, COMPARED);
-    int row[COMPARED + 1] = {0};
-    for (int j = 0; j <= columns; j++)
-        row[j] = j;
-    for (int i = 0; i < COMPARED && a[i]; i++) {
-        int diagonal = row[0]++;
-        for (int j = 0; j < columns; j++) {
-            bool differ = tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]);
-            int replaced = diagonal + differ;
-            diagonal = row[j + 1];
-            row[j + 1] = least_of(replaced, least_of(row[j], row[j + 1]) + 1);
-        }
-    }
-    return row[columns];
 }

@@ -22,7 +22,4 @@ enum text_outcome { TEXT_OK, TEXT_MALFORMED, TEXT_NO_MEMORY };
 enum text_outcome text_to_utf8(const char *bytes, size_t length, const char *otherwise,
                                struct codec_text *out);
 
-/* How many edits turn the beginning of one name into that of the other, whatever their case. */
-int text_distance(const char *a, const char *b);
-
 #endif

@@ -26,6 +26,7 @@ static const struct {
     {WITH("'ordering':true"), "/ordering", "'free' or 'fixed'"},
     {WITH("'max_perod':1"), "/max_perod", "did you mean 'max_period'?"},
     {WITH("'a/b~':1"), "/a~1b~0", "unknown field"},
+    {WITH("'links':[0,{'bandwidth':1,'rtt':1},0]"), "/links/1/rtt", "here are bandwidth, delay"},
     {WITH("'max_period':null"), "/max_period", "must be a number, not null"},
     {WITH("'overlap':1"), "/overlap", "true or false"},
     {WITH("'metadata':[]"), "/metadata", "an object"},
@@ -235,6 +236,12 @@ END_TEST
 
 static const char *const bad_parameters[][2] = {
     {"time_limit=5", "did you mean 'time_limit_ms'?"},
+    {"wait=5", "did you mean 'wait_ms'?"},
+    {"objective=throughput", "say 'period'"},
+    {"processors=edge=1,cloud", "write NAME:SPEED"},
+    {"processors=1,8", "write NAME:SPEED"},
+    {"processors=edge:1;cloud:8", "write NAME:SPEED"},
+    {"processors=edge: 1 cloud: 8", "write NAME:SPEED"},
     {"gap=small", "/options/gap: must be a number"},
     {"gap=nan", "/options/gap: must be a number"},
     {"processors=edge:fast,cloud", "/processors/0/speed"},

@@ -43,6 +43,10 @@ static const char *const forms[] = {
     HEADER FIRST HEADER "# the dear one\n" SECOND,
     HEADER FIRST SECOND "Total,,13250.5,\n\nSource: last night's run\n",
     "```csv\n" HEADER FIRST SECOND "```\n",
+    "| name | selectivity | cost | after |\n|:--|--:|---:|---|\n| café | 0.07 | 1250.5 | |\n"
+    "| rank | 1.5 | 12000 | café |\n",
+    " name | selectivity | cost | after\n------+---+---+---\n café | 0.07 | 1250.5 |\n"
+    " rank | 1.5 | 12000 | café\n(2 rows)\n",
 };
 
 static void assert_reads_as(struct decoded decoded, const char *json)
@@ -84,6 +88,8 @@ static const struct {
      "'rows_in':120000,'rows_out':3000"},
     {"name,rows in,rows out,time\na,2.500,1.250,3\n", CHAIN, "'rows_in':2.5,'rows_out':1.25"},
     {"name,rows in,rows out,cost\na,8,2,3\n", CHAIN, "{'name':'a','work':3,'selectivity':0.25}"},
+    {"name,rows in,rows out,time,selectivity\na,8,1,3,13%\n", CHAIN,
+     "{'name':'a','measured':{'rows_in':8,'rows_out':1,'time':3}}"},
     {"name,selectivity,Cloud,cost on edge (ms),cost\na,1,2,n/a,\nb,1,,,7\n", CHAIN,
      "'costs':[null,2]},{'name':'b','selectivity':1,'work':7}"},
     {"name,selectivity,cost (phone),rack 1 cost\na,1,2,3\n", "objective=period",
@@ -129,6 +135,10 @@ static const struct {
     {HEADER "a,1,5%\n", 2, 3, "is a percentage"},
     {HEADER "a,,1\n", 2, 2, "is required"},
     {HEADER "a,−0.5,1\n", 2, 2, "0 or more"},
+    {HEADER "a,1,\n", 2, 3, "a cost is required, unless the row has rows in"},
+    {"name,rows in,rows out,time,selectivity\na,8,1,3,14%\n", 2, 5, "rows in is 0.125"},
+    {"name,selectivity,cost,team\n" FIRST, 1, 4, "'team'; the usual ones are"},
+    {"name,selectivity,costa,1,1b,1,1", 1, 0, "use --data-binary"},
     {HEADER ",1,1\n", 2, 1, "no name"},
     {HEADER FIRST FIRST, 3, 1, "is also the name"},
     {HEADER FIRST "b,1,1,cafe\n", 3, 4, "did you mean 'café'?"},

@@ -108,6 +108,9 @@ def test_the_frontier_trades_period_against_latency():
     [
         ([], None, 2, "Usage"),
         (["slove"], None, 2, 'did you mean "solve"?'),
+        (["counters.csv"], None, 2, "try placer solve FILE"),
+        (["solve", "-", "-o"], None, 2, "unknown flag -o; see placer solve --help"),
+        (["solve", "-", "--time"], None, 2, "did you mean --time-limit-ms?"),
         (["solve"], None, 2, "needs its FILE"),
         (["solve", "a", "b"], None, 2, 'unexpected "b"'),
         (["solve", "-", "--time-limit"], None, 2, "did you mean --time-limit-ms?"),

@@ -45,10 +45,13 @@ static const char *heading_at(const struct header_reader *reader, size_t place)
 static void refuse_heading(struct header_reader *reader, size_t place)
 {
     const char *text = heading_at(reader, place);
+    const char *nearest = heading_nearest(text);
+    char advice[100] = "the usual ones are name, selectivity, cost, rows in, rows out and time.";
+    if (nearest)
+        snprintf(advice, sizeof advice, "did you mean \"%s\"?", nearest);
     error_in_table(reader->error, reader->row_number, place,
-                   "unknown heading \"%.60s\"; did you mean \"%s\"? To leave a column out, start "
-                   "its heading with #",
-                   text, heading_nearest(text));
+                   "unknown heading \"%.60s\"; %s To leave a column out, start its heading with #",
+                   text, advice);
 }
 
 static void claim(struct header_reader *reader, size_t *owner, size_t place)

@@ -1,7 +1,7 @@
 #include "codec/table/heading.h"
 
+#include "codec/guess.h"
 #include "codec/table/grid.h"
-#include "codec/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -195,12 +195,10 @@ void heading_read(struct heading *heading, const char *cell, const struct known_
 
 const char *heading_nearest(const char *text)
 {
-    const char *nearest = spellings[0][0];
+    struct guess guess = {.typed = text};
     for (enum role role = 0; role < ROLE_COST; role++) {
-        for (const char *const *word = spellings[role]; *word; word++) {
-            if (text_distance(text, *word) < text_distance(text, nearest))
-                nearest = *word;
-        }
+        for (const char *const *word = spellings[role]; *word; word++)
+            guess_consider(&guess, *word);
     }
-    return nearest;
+    return guess.best;
 }

@@ -47,6 +47,7 @@ static inline bool role_is_number(enum role role)
 }
 
 void heading_read(struct heading *heading, const char *cell, const struct known_names *processors);
+/* NULL if no known heading is near. */
 const char *heading_nearest(const char *text);
 
 /* Cuts the unit off "time (ms)", "time_ms" or "cost [ms/row]", and returns it. */

@@ -32,6 +32,29 @@ static bool has_figures(const struct table *table, size_t row)
     return false;
 }
 
+/* What Markdown and SQL shells draw under a header: "---|:--:" or "---+---". */
+static bool is_rule(const struct grid *grid, size_t row)
+{
+    bool has_dashes = false;
+    for (size_t k = 0; k < grid->rows[row].width; k++) {
+        const char *cell = grid_cell(grid, row, k);
+        if (cell[strspn(cell, "-+:")])
+            return false;
+        has_dashes |= strstr(cell, "---") != NULL;
+    }
+    return has_dashes;
+}
+
+/* The "(5 rows)" with which psql ends a table. */
+static bool is_row_count(const struct grid *grid, size_t row)
+{
+    const char *cell = grid_cell(grid, row, 0);
+    if (grid->rows[row].width != 1 || *cell != '(')
+        return false;
+    const char *word = cell + 1 + strspn(cell + 1, "0123456789");
+    return strcmp(word, " rows)") == 0 || strcmp(word, " row)") == 0;
+}
+
 /* A comment, the end of a Markdown block, or a sentence that an empty row sets apart. */
 static bool is_remark(const struct table *table, size_t row)
 {
@@ -92,7 +115,8 @@ bool table_find_services(struct table *table, const struct codec_limits *limits)
     if (!table->rows)
         return error_no_memory(table->error);
     for (size_t row = table->columns.body; row < table->grid.row_count; row++) {
-        if (repeats_header(table, row) || is_remark(table, row))
+        if (repeats_header(table, row) || is_remark(table, row) || is_rule(&table->grid, row) ||
+            is_row_count(&table->grid, row))
             continue;
         table->rows[table->service_count++] = row;
         check_width(table, row);

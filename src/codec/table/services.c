@@ -85,19 +85,59 @@ static void add_costs(struct table *table, size_t row, json_t *service, const st
         json_decref(costs);
 }
 
-/* Rows in and out may stand for the selectivity alone, beside a cost in place of a time. */
-static void counts_to_selectivity(struct table *table, json_t *service)
+/* Rows out ÷ rows in, or NAN if the service has no such counts. */
+static double counted_selectivity(json_t *service)
 {
     json_t *measured = json_object_get(service, "measured");
     json_t *rows_out = json_object_get(measured, "rows_out");
     double rows_in = json_number_value(json_object_get(measured, "rows_in"));
+    if (!json_is_number(rows_out) || rows_in <= 0)
+        return NAN;
     double selectivity = json_number_value(rows_out) / rows_in;
-    bool has_cost = json_object_get(service, "work") || json_object_get(service, "costs");
-    if (!has_cost || json_object_size(measured) != 2 || json_object_get(service, "selectivity") ||
-        !json_is_number(rows_out) || rows_in <= 0 || selectivity < 0 || !isfinite(selectivity))
+    return selectivity >= 0 && isfinite(selectivity) ? selectivity : NAN;
+}
+
+/* A sheet often works the selectivity out beside the counts, and shows it to a whole percent. */
+static void drop_derived_selectivity(struct table *table, json_t *service, const struct path *path)
+{
+    static const double rounding = 0.00501;
+    json_t *shown = json_object_get(service, "selectivity");
+    double counted = counted_selectivity(service);
+    if (!json_is_number(shown) || isnan(counted))
+        return;
+    if (fabs(json_number_value(shown) - counted) > rounding)
+        error_fault(table->error, PATH_KEY(path, "selectivity"),
+                    "is %g, but rows out ÷ rows in is %g; correct or empty the cell",
+                    json_number_value(shown), counted);
+    json_object_del(service, "selectivity");
+}
+
+static bool has_cost(json_t *service)
+{
+    return json_object_get(service, "work") || json_object_get(service, "costs");
+}
+
+/* Rows in and out may stand for the selectivity alone, beside a cost in place of a time. */
+static void counts_to_selectivity(struct table *table, json_t *service)
+{
+    double selectivity = counted_selectivity(service);
+    if (!has_cost(service) || json_object_size(json_object_get(service, "measured")) != 2 ||
+        json_object_get(service, "selectivity") || isnan(selectivity))
         return;
     json_object_del(service, "measured");
     document_set(service, "selectivity", json_real(selectivity), table->error);
+}
+
+/* The library would refuse these too, but in the words of JSON. */
+static void require_figures(struct table *table, json_t *service, const struct path *path)
+{
+    static const char unless[] = "unless the row has rows in, rows out and time";
+    if (json_object_get(service, "measured"))
+        return;
+    if (!json_object_get(service, "selectivity"))
+        error_fault(table->error, PATH_KEY(path, "selectivity"), "is required, %s", unless);
+    if (!has_cost(service))
+        error_fault(table->error, PATH_KEY(path, "work"), "a cost is required, %s", unless);
 }
 
 static json_t *make_service(struct table *table, size_t index)
@@ -112,7 +152,9 @@ static json_t *make_service(struct table *table, size_t index)
         add_field(table, row, role, service, path);
     if (table->columns.cost_place)
         add_costs(table, row, service, path);
+    drop_derived_selectivity(table, service, path);
     counts_to_selectivity(table, service);
+    require_figures(table, service, path);
     return service;
 }
 

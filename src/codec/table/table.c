@@ -57,6 +57,10 @@ static bool read_grid(struct grid *grid, const struct codec_input *input,
     if (grid->open_quote_row)
         error_in_table(error, grid->open_quote_row, grid->open_quote_column,
                        "a quotation starts here and never ends");
+    else if (grid->row_count == 1 && !memchr(input->body, '\n', input->length))
+        error_in_table(error, 1, 0,
+                       "a table needs a header and a row for each service, but this is one line "
+                       "(curl's -d drops line breaks: use --data-binary)");
     return !error->failure;
 }
 
