@@ -4,8 +4,8 @@ import json
 import socket
 
 import pytest
-from cli_support import EXAMPLES, Terminal, placer, placer_json
-from harness import hard_instance, small_instance
+from cli_support import EXAMPLES, Terminal, placer, placer_json, saved
+from harness import eventually, hard_instance, small_instance
 from test_http_access import make_certificate
 
 
@@ -59,6 +59,62 @@ def test_waiting_outlasts_a_restart(daemon):
         daemon.start()
         daemon.post(f"/v1/jobs/{job_id}/cancel")
         assert f"{job_id} cancelled" in terminal.finish()
+
+
+def refusals(daemon, status):
+    return [line for line in daemon.logged("request") if line["status"] == status]
+
+
+def fill_queue(daemon):
+    """The ids of a running job and a queued one."""
+    running = daemon.submit(hard_instance())
+    daemon.wait_for_plan(running)
+    return running, daemon.submit(hard_instance())
+
+
+def test_a_submission_waits_for_room_in_the_queue(start_daemon, tmp_path):
+    daemon = start_daemon(workers=1, max_queue=1)
+    earlier = fill_queue(daemon)
+    with Terminal("submit", saved(tmp_path, hard_instance()), "--url", daemon.url) as terminal:
+        eventually(lambda: refusals(daemon, 429))
+        daemon.post(f"/v1/jobs/{earlier[1]}/cancel")
+        job_id = terminal.finish().strip()
+    assert {job["id"] for job in daemon.get("/v1/jobs").json["jobs"]} == {*earlier, job_id}
+
+
+def test_a_retry_is_never_sooner_than_the_daemon_asks(start_daemon):
+    daemon = start_daemon(workers=1, max_queue=1)
+    fill_queue(daemon)
+    asked = daemon.post("/v1/jobs", hard_instance()).headers["Retry-After"]
+    words = ["submit", "-", "--url", daemon.url, "--timeout", asked, "--json"]
+    refused = placer(*words, stdin=hard_instance(), status=6)
+    assert json.loads(refused.stdout)["code"] == "queue_full"
+    daemon.stop()
+    assert len(refusals(daemon, 429)) == 2
+
+
+def test_a_submission_outlasts_an_overload(start_daemon, tmp_path):
+    daemon = start_daemon(max_body_bytes="1M", max_buffered_bytes="1M")
+    path = saved(tmp_path, small_instance() | {"metadata": {"notes": "x" * 100_000}})
+    with daemon.socket() as holder:
+        head = b"POST /v1/solve HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1048576\r\n\r\n"
+        holder.sendall(head + b" " * 1_048_570)
+        eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 1_048_570)
+        with Terminal("submit", path, "--wait", "--url", daemon.url) as terminal:
+            eventually(lambda: refusals(daemon, 503))
+            holder.close()
+            assert "latency 7.3" in terminal.finish()
+    assert len(daemon.get("/v1/jobs").json["jobs"]) == 1
+
+
+def test_a_search_with_neither_plan_nor_proof_has_its_own_status(daemon):
+    words = ["-", "--work-limit", 1]
+    instance = hard_instance()
+    early = placer_json("solve", *words, stdin=instance)
+    words += ["--max-period", (early["lower_bound"] + early["value"]) / 2]
+    assert placer_json("solve", *words, stdin=instance, status=5)["status"] == "unknown"
+    remote = placer("submit", *words, "--wait", "--url", daemon.url, stdin=instance, status=5)
+    assert "stopped at the work limit" in remote.stdout
 
 
 def test_the_list_follows_pages_up_to_its_limit(daemon):
