@@ -165,6 +165,14 @@ def test_instances_shown_are_valid(daemon):
         assert answer.status == 200, f"{instance}\n{answer.json}"
 
 
+def test_the_methods_page_names_every_algorithm():
+    sources = "".join(path.read_text() for path in (ROOT / "src/solve").rglob("*.c"))
+    names = re.findall(r'"(.+?)"', "\n".join(re.findall(r"->algorithm = [^;]+", sources)))
+    assert "rank order" in names
+    page = (ROOT / "docs/methods.md").read_text()
+    assert [name for name in names if f"`{name}`" not in page] == []
+
+
 def test_c_blocks_compile():
     headers = "".join(f"#include <{h}.h>\n" for h in ("placer/placer", "stdatomic", "stdio"))
     blocks = [block for block in blocks_of(ROOT / "docs/library.md") if block.language == "c"]

@@ -224,7 +224,7 @@ static void run_rounds(struct general *general)
 void solve_general(struct search *search)
 {
     const struct model *model = search->model;
-    search->algorithm = "closed-set search";
+    search->algorithm = "search over sets";
     struct general general = {.search = search, .random = search->seed};
     general.weights = search_alloc(search, (size_t)model->m, sizeof(double));
     if (graph_init(&general.graph, search) && !refute_by_windows(search, &general.graph) &&

@@ -178,7 +178,7 @@ static void search_all(struct solver *solver)
 void solve_period(struct search *search)
 {
     struct solver solver = {.search = search};
-    search->algorithm = "annealing-and-branch-and-bound";
+    search->algorithm = "convex branch and bound";
     solver.valley = search_alloc(search, (size_t)search->model->m, sizeof(double));
     if (fluid_init(&solver.fluid, search) && solver.valley) {
         if (!search_has_plan(search))
