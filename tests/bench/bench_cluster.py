@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import itertools
 import json
+import socket
 import statistics
 import subprocess
 import sys
@@ -22,16 +23,23 @@ from harness import BUILD, Daemon, eventually, hard_instance
 from postgres import Postgres, sql
 
 
+def connect(node):
+    """Python sends headers and body apart, and Nagle's algorithm would put 40 ms between them."""
+    connection = node.connect()
+    connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return connection
+
+
 def scaling(start, postgres):
     """Each job does the same amount of work, however long that takes."""
-    instance, count = json.dumps(hard_instance(work_limit=50_000_000)), 24
-    solve_ms = {1: [], 2: []}
+    instance, count = json.dumps(hard_instance(work_limit=50_000_000)), 40
+    solve_ms, busy = {1: [], 2: []}, {1: [], 2: []}
 
     def jobs_per_second(node_count):
         url = postgres.new_store()
         nodes = [start(store=url, workers=1) for _ in range(node_count)]
         # Replies are not checked against the API here: that would take a core from the nodes.
-        send = partial(nodes[0].send, connection=nodes[0].connect())
+        send = partial(nodes[0].send, connection=connect(nodes[0]))
         started = time.perf_counter()
         jobs = [json.load(send("POST", "/v1/jobs", instance).getresponse()) for _ in range(count)]
         for job in jobs:
@@ -39,6 +47,7 @@ def scaling(start, postgres):
             assert ended["result"]["stop_reason"] == "work_limit"
             solve_ms[node_count].append(ended["result"]["solve_ms"])
         rate = count / (time.perf_counter() - started)
+        busy[node_count].append(rate * statistics.mean(solve_ms[node_count][-count:]) / 1000)
         for node in nodes:
             node.stop()
         return rate
@@ -49,6 +58,8 @@ def scaling(start, postgres):
     report("CPU-bound jobs per second, two nodes against one", figure, ">= 1.7", two >= 1.7 * one)
     figure = ", ".join(f"{statistics.mean(times):.0f}" for times in solve_ms.values())
     report("  one job's solving time, with one node and with two", f"{figure} ms")
+    figure = ", ".join(f"{statistics.median(workers):.2f}" for workers in busy.values())
+    report("  workers solving, on average", figure)
 
 
 def small(start, postgres):
@@ -75,7 +86,7 @@ def waking(start, postgres):
     """From the start of the transaction that stores a result to the reply on another node."""
     url = postgres.new_store()
     api, worker = start(store=url, role="api"), start(store=url, role="worker", workers=1)
-    connection, replied_ms = api.connect(), {}
+    connection, replied_ms = connect(api), {}
     for _ in range(300):
         job = timed(api, "POST", JOBS, hard_instance(time_limit_ms=8), connection)[1]
         replied_ms[job["id"]] = time.time() * 1000

@@ -30,7 +30,7 @@ def kills(folder, arguments):
                 daemon.kill()
                 daemon.start()
         load.check(daemon)
-        retried = len(daemon.logged("job_recovered"))
+        retried = daemon.log.count("job_recovered")
     figure = f"0 of {len(load.acknowledged)}"
     report(f"acknowledged jobs lost in {arguments.rounds} kills ({retried} retries)", figure, "0")
 
@@ -43,7 +43,10 @@ def level(folder, arguments):
             jobs = daemon.metrics()["placer_jobs_submitted_total"]
             disk = sum(file.stat().st_size for file in daemon.state_dir.iterdir()) / 2**20
             samples.append((jobs, daemon.memory_mb(), disk))
-            print("{:>9.0f} jobs {:>6.1f} MB resident {:>6.0f} MB on disk".format(*samples[-1]))
+            print(
+                "{:>9.0f} jobs {:>6.1f} MB resident {:>6.0f} MB on disk".format(*samples[-1]),
+                flush=True,
+            )
     # What is kept follows the rate of the last seconds, which varies; a leak would double it.
     for name, column in (("memory", 1), ("disk", 2)):
         half, end = samples[len(samples) // 2][column], samples[-1][column]
