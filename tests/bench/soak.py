@@ -37,9 +37,10 @@ def kills(folder, arguments):
 
 def level(folder, arguments):
     samples = []
-    with Daemon(folder, workers=2, result_ttl_ms=5000, log_level="warning") as daemon:
+    with Daemon(folder, workers=2, result_ttl_ms=5000) as daemon:
         while not samples or samples[-1][0] < arguments.jobs:
             wrk(daemon.url + JOBS, 64, 5)
+            daemon.log_path.write_text("")  # Two lines a job would fill the disk.
             jobs = daemon.metrics()["placer_jobs_submitted_total"]
             disk = sum(file.stat().st_size for file in daemon.state_dir.iterdir()) / 2**20
             samples.append((jobs, daemon.memory_mb(), disk))
