@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TERMINAL_SERVICES = 20 };
+enum { TERMINAL_SERVICES = 20, COLUMNS_FOR_DATES = 96 };
 
 static struct figure figure_of(json_t *object, const char *key, const struct look *look)
 {
@@ -264,15 +264,17 @@ void view_job(json_t *job)
 void view_jobs(json_t *jobs)
 {
     struct look look = look_of(stdout);
+    bool has_dates = !look.is_terminal || look.columns >= COLUMNS_FOR_DATES;
     struct sheet sheet = {.alignments = "llllrr"};
-    SHEET_ROW(&sheet, "ID", "STATE", "CREATED", "STATUS", "VALUE", "GAP");
+    SHEET_ROW(&sheet, "ID", "STATE", has_dates ? "CREATED" : "", "STATUS", "VALUE", "GAP");
     for (size_t k = 0; k < json_array_size(jobs); k++) {
         json_t *job = json_array_get(jobs, k);
         json_t *result = json_object_get(job, "result");
         char *created = formatted("%.19sZ", answer_text(job, "created_at"));
         const char *status = answer_text(result, "status");
-        SHEET_ROW(&sheet, answer_text(job, "id"), answer_text(job, "state"), created,
-                  *status ? status : "-", figure_of(result, "value", &look).text,
+        SHEET_ROW(&sheet, answer_text(job, "id"), answer_text(job, "state"),
+                  has_dates ? created : "", *status ? status : "-",
+                  figure_of(result, "value", &look).text,
                   percent(answer_number(result, "gap")).text);
         free(created);
     }

@@ -4,7 +4,7 @@ import json
 import socket
 
 import pytest
-from cli_support import EXAMPLES, Terminal, placer, placer_json, saved
+from cli_support import EXAMPLES, Terminal, on_terminal, placer, placer_json, saved
 from harness import eventually, hard_instance, small_instance
 from test_http_access import make_certificate
 
@@ -124,6 +124,12 @@ def test_the_list_follows_pages_up_to_its_limit(daemon):
     assert [job["id"] for job in jobs] == ids[::-1][:103]
     assert len(placer("list", env=env).stdout.splitlines()) == 1 + 20
     assert placer_json("list", "--state", "failed", env=env)["jobs"] == []
+
+
+def test_the_list_fits_a_terminal(daemon):
+    daemon.wait(daemon.submit(small_instance()))
+    assert max(map(len, on_terminal("list", "--url", daemon.url).splitlines())) <= 80
+    assert "CREATED" in on_terminal("list", "--url", daemon.url, columns=100)
 
 
 def test_a_key_makes_one_job(daemon):
