@@ -1,10 +1,26 @@
 #include "http/decoding.h"
 
+#include <stdio.h>
+#include <string.h>
+
 static enum codec_format format_of(const char *type)
 {
     bool table = type && (field_is_media_type(type, "text/csv") ||
                           field_is_media_type(type, "text/tab-separated-values"));
     return table ? CODEC_TABLE : CODEC_JSON;
+}
+
+/* A body that does not even begin as JSON is most often a table, a form or a file's name. */
+static void advise(const struct codec_input *input, struct codec_error *error)
+{
+    enum { BEGINNING = 8 }; /* Room for a byte-order mark. */
+    if (error->failure != CODEC_INVALID_JSON || error->line != 1 ||
+        memchr(input->body, '{', input->length < BEGINNING ? input->length : BEGINNING))
+        return;
+    size_t length = strlen(error->detail);
+    snprintf(error->detail + length, sizeof error->detail - length,
+             ". Send a file itself as the body (curl --data-binary @FILE), and a table with "
+             "Content-Type: text/csv.");
 }
 
 static void decode(struct request *request)
@@ -18,7 +34,9 @@ static void decode(struct request *request)
         .parameter_count = decoding->parameter_count,
     };
     const struct codec_limits *limits = &request->server->config.limits;
-    if (codec_decode(&input, limits, &decoding->decoded, &decoding->error) && decoding->also)
+    if (!codec_decode(&input, limits, &decoding->decoded, &decoding->error))
+        advise(&input, &decoding->error);
+    else if (decoding->also)
         decoding->also(request);
 }
 

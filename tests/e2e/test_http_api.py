@@ -179,6 +179,11 @@ def test_a_table_takes_its_chain_from_the_query(daemon):
     assert (faulty.json["errors"][0]["row"], faulty.json["errors"][0]["column"]) == (3, 3)
 
 
+def test_a_table_without_its_media_type_is_told_of_it(daemon):
+    assert "Content-Type: text/csv" in daemon.post("/v1/solve" + CHAIN, TABLE).json["detail"]
+    assert "text/csv" not in daemon.post("/v1/solve", b'{"objective",}').json["detail"]
+
+
 def test_events_follow_a_job_to_its_end(daemon):
     events = daemon.events(job_id := daemon.submit(hard_instance()))
     seen = [next(events)]

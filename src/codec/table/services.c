@@ -171,7 +171,9 @@ static json_t *make_current_plan(struct table *table)
                             json_string(cell_of(table, row, ROLE_NAME)), table->error);
         else if (!cell_is_blank(cell))
             error_in_table(table->error, table->grid.rows[row].number,
-                           table->columns.place[ROLE_CURRENT], "no processor is named \"%.60s\"",
+                           table->columns.place[ROLE_CURRENT],
+                           "no processor is named \"%.60s\"; correct the cell, or give a processor "
+                           "that name and read the table again",
                            cell);
     }
     json_t *plan = json_array();
