@@ -100,7 +100,7 @@ bool search_tree(const struct slots *slots, struct descent *descent)
     if (!round_root(slots, root, least_volume)) {
         if (slots->n > FEW_SERVICES) {
             node_free(slots, root);
-            return false;
+            return slots->search->budget->memory_was_refused;
         }
         root->finest = true;
         for (int i = 0; i < slots->n; i++)
