@@ -257,6 +257,26 @@ START_TEST(narrowing_never_loses_the_optimum)
 }
 END_TEST
 
+/* The clock is read by counted work, so cells that are written for free outlast a time limit. */
+START_TEST(cells_outside_narrow_bands_count_as_work)
+{
+    static struct hard_model hard;
+    make_hard(&hard, 0, 20, MOST_M, 1);
+    struct bench bench;
+    open_bench(&bench, &hard.model, 1000);
+    ck_assert(node_round(&bench.slots, bench.node, 1e-4, 1e-9));
+    bench.node->end = 0;
+    for (int t = 0; t <= bench.node->count; t++)
+        bench.node->steps[t].low = bench.node->steps[t].high = 0;
+    ck_assert(lattice_prepare(&bench.lattice, bench.node));
+    ck_assert_uint_gt(bench.lattice.cells, 100 * node_cells(bench.node));
+    uint64_t before = search_work(&bench.search);
+    ck_assert(lattice_solve(&bench.lattice, bench.node->price, false));
+    ck_assert_uint_gt(search_work(&bench.search) - before, bench.lattice.cells / 3);
+    close_bench(&bench);
+}
+END_TEST
+
 static double narrow_with(const struct model *model, double least_volume,
                           const struct kernel *kernel, int threads, size_t *cells)
 {
@@ -312,6 +332,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, keeps_its_word_under_any_memory_limit);
     tcase_add_test(cases, gives_a_plan_and_a_bound_for_100000_services);
     tcase_add_test(cases, narrowing_never_loses_the_optimum);
+    tcase_add_test(cases, cells_outside_narrow_bands_count_as_work);
     tcase_add_test(cases, every_kernel_and_number_of_threads_gives_the_same_bits);
     suite_add_tcase(suite, cases);
     return suite;

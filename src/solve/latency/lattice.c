@@ -230,7 +230,9 @@ uint64_t lattice_solve_cells(const struct lattice *lattice, int t, int low, int 
     if (step->low == node->floor && step[1].low == node->floor)
         dry = next.least[node->floor - row[1].from] - larger(row->transfer.price, 0);
     fence(lattice, t, own, dry);
-    return WORK_PER_ROW + (uint64_t)int_max(high - low, 0) * 2 / 3;
+    /* The fence is a shift wide, which on a fine lattice can be far more than the band. */
+    int fenced = row->width - (step->high - step->low + 1);
+    return WORK_PER_ROW + (uint64_t)(int_max(high - low, 0) + fenced) * 2 / 3;
 }
 
 static void solve_last_row(struct lattice *lattice)
