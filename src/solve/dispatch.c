@@ -29,8 +29,11 @@ static void solve_in_only_order(struct search *search)
 
 static void run_method(struct search *search, enum method method)
 {
-    if (!method_is_polynomial(method))
+    if (!method_is_polynomial(method)) {
         offer_first_plan(search);
+        if (search_has_plan(search) && first_plan_is_hurried(search))
+            return;
+    }
     switch (method) {
     case METHOD_FIXED:
         solve_in_only_order(search);

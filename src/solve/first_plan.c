@@ -8,16 +8,17 @@
 #include "solve/precedence.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Processors to try for each service, on average, before looking only ahead of the last one used.
  */
 enum { EFFORT = 256 };
 
-/* With more services than this, a valid plan at once is worth more than the best of three. */
-enum { MANY_SERVICES = 5000 };
+enum { SAMPLES = 64 };
 
 struct greedy {
     const struct model *model;
+    bool hurried;
     int *sequence;  /* The services in the order they are taken. */
     int *preferred; /* For each place in the sequence. */
     int *host;      /* For each service. */
@@ -38,30 +39,63 @@ static double typical_work(const struct model *model, int i)
     return service->costs ? 0 : service->work;
 }
 
+static double rough_rank(const struct model *model, int i)
+{
+    return service_rank(model->services[i].selectivity, typical_work(model, i));
+}
+
+/* A rank that about one service in SAMPLES reaches. */
+static double leading_rank(const struct model *model)
+{
+    double least = INFINITY;
+    for (int i = 0; i < model->n; i += model->n / SAMPLES)
+        least = smaller(least, rough_rank(model, i));
+    return least;
+}
+
+/* In a hurry only the leaders, which matter most, are sorted. The rest keep the caller's order, in
+ * which every later pass over the plan is several times quicker too. */
+static void rank_services(const struct greedy *greedy, struct keyed *ranks, int *order)
+{
+    const struct model *model = greedy->model;
+    double last_sorted = greedy->hurried ? leading_rank(model) : INFINITY;
+    int sorted = 0;
+    int rest = 0;
+    for (int i = 0; i < model->n; i++) {
+        if (greedy->hurried && rough_rank(model, i) > last_sorted)
+            order[rest++] = i;
+        else
+            ranks[sorted++] =
+                (struct keyed){rank_key(model->services[i].selectivity, typical_work(model, i)), i};
+    }
+    memmove(order + sorted, order, (size_t)rest * sizeof *order);
+    sort_keyed(ranks, ranks + sorted, sorted);
+    for (int k = 0; k < sorted; k++)
+        order[k] = ranks[k].item;
+}
+
 static bool choose_sequence(struct greedy *greedy)
 {
     const struct model *model = greedy->model;
-    int n = model->n;
-    for (int i = 0; i < n; i++)
-        greedy->sequence[i] = i;
-    if (model->ordering == PLACER_FIXED)
+    if (model->ordering == PLACER_FIXED) {
+        for (int i = 0; i < model->n; i++)
+            greedy->sequence[i] = i;
+        return true;
+    }
+    struct keyed *ranks = malloc((2 * (size_t)model->n + 1) * sizeof *ranks);
+    if (!ranks)
+        return false;
+    bool constrained = model_traits(model) & TRAIT_AFTER;
+    int *wish = constrained ? greedy->preferred : greedy->sequence;
+    rank_services(greedy, ranks, wish);
+    free(ranks);
+    if (!constrained)
         return true;
     struct precedence graph;
-    struct keyed *ranks = malloc((2 * (size_t)n + 1) * sizeof *ranks);
-    bool ready = precedence_init(&graph, model) && ranks;
-    if (ready) {
-        for (int i = 0; i < n; i++) {
-            uint64_t key = rank_key(model->services[i].selectivity, typical_work(model, i));
-            ranks[i] = (struct keyed){key, i};
-        }
-        sort_keyed(ranks, ranks + n, n);
-        int *wish = greedy->preferred;
-        for (int k = 0; k < n; k++)
-            wish[k] = ranks[k].item;
+    bool ready = precedence_init(&graph, model);
+    if (ready)
         precedence_order(&graph, model, wish, greedy->sequence);
-    }
     precedence_release(&graph);
-    free(ranks);
     return ready;
 }
 
@@ -204,6 +238,7 @@ void offer_first_plan(struct search *search)
     size_t n = (size_t)model->n;
     struct plan plan = {0};
     struct greedy greedy = {.model = model,
+                            .hurried = first_plan_is_hurried(search),
                             .sequence = calloc(3 * n + (size_t)model->m, sizeof(int)),
                             .memory = calloc((size_t)model->m, sizeof(double))};
     bool ready = greedy.sequence && greedy.memory && plan_init(&plan, model->n, model->m);
@@ -217,7 +252,7 @@ void offer_first_plan(struct search *search)
         void (*const preferences[])(struct greedy *) = {by_period ? prefer_balance : prefer_fastest,
                                                         by_period ? prefer_fastest : prefer_balance,
                                                         prefer_first};
-        for (int k = 0; k < 3 && !(k > 0 && n > MANY_SERVICES && search_has_plan(search)); k++) {
+        for (int k = 0; k < 3 && !(k > 0 && n > FIRST_PLAN_MANY && search_has_plan(search)); k++) {
             preferences[k](&greedy);
             offer_assignment(search, &greedy, &plan);
         }

@@ -4,6 +4,7 @@
 #include "model/instance.h"
 #include "solve/classify.h"
 #include "solve/explain.h"
+#include "solve/first_plan.h"
 #include "solve/progress.h"
 #include "solve/trade_off.h"
 #include "solve/twins.h"
@@ -13,9 +14,17 @@
 /* The final check of a very large plan takes long enough that the search must leave time for it. */
 static double ending_ms(const struct model *model, double allowed_ms)
 {
-    const double per_service_ms = 2e-4, negligible_ms = 1, largest_share = 0.1;
+    const double per_service_ms = 2e-4, negligible_ms = 1, largest_share = 0.25;
     double needed_ms = model->n * per_service_ms;
     return needed_ms < negligible_ms ? 0 : smaller(needed_ms, allowed_ms * largest_share);
+}
+
+/* Starting an NP-hard method on a very large instance would by itself overrun a short limit. */
+static bool leaves_no_time_to_search(const struct model *model, double allowed_ms)
+{
+    const double per_service_ms = 8e-4;
+    return model->n > FIRST_PLAN_MANY && allowed_ms < model->n * per_service_ms &&
+           !method_is_polynomial(classify(model));
 }
 
 static void set_budget(struct budget *budget, const struct model *model,
@@ -28,6 +37,8 @@ static void set_budget(struct budget *budget, const struct model *model,
     double allowed_ms = smaller(limit, deadline);
     budget->stop_at_ms = began_ms + allowed_ms - ending_ms(model, allowed_ms);
     budget->time_reason = deadline < limit ? PLACER_STOP_DEADLINE : PLACER_STOP_TIME_LIMIT;
+    if (leaves_no_time_to_search(model, allowed_ms))
+        budget->stopped = budget->time_reason;
     budget->work_limit = work < 0x1p63 ? (uint64_t)work : UINT64_MAX;
     budget->memory_limit_bytes = memory < (double)(SIZE_MAX / 2) ? (size_t)memory : SIZE_MAX / 2;
     budget->cancel = options->cancel;
@@ -64,7 +75,9 @@ static placer_error answer(struct search *search, const placer_options *options,
 {
     const struct model *model = search->model;
     struct plan *best = search_has_plan(search) ? &search->best : NULL;
-    if (best && !order_twins(model, best))
+    /* A hurried first plan has its equal services in order already. */
+    bool searched = search_work(search) > 0 || !first_plan_is_hurried(search);
+    if (best && searched && !order_twins(model, best))
         return PLACER_NO_MEMORY;
     placer_error error = result_conclude(result, model, best, search_bound(search));
     if (error)

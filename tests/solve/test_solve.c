@@ -260,6 +260,35 @@ START_TEST(a_false_bound_or_a_broken_plan_never_leaves)
 }
 END_TEST
 
+START_TEST(a_huge_instance_with_no_time_gets_its_best_filter_first)
+{
+    enum { MANY = 8000, STRONGEST = 7001 };
+    placer_instance *instance = placer_instance_new(PLACER_PERIOD, PLACER_FREE);
+    placer_add_processor(instance, "edge");
+    placer_add_processor(instance, "cloud");
+    for (size_t i = 0; i < MANY; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "s%zu", i);
+        placer_add_service(instance, name);
+        placer_service_set(instance, i, PLACER_SERVICE_SELECTIVITY, i == STRONGEST ? 0.1 : 0.9999);
+        placer_service_set(instance, i, PLACER_SERVICE_WORK, 1 + i % 7);
+    }
+    placer_options *options = placer_options_new();
+    placer_options_set(options, PLACER_TIME_LIMIT_MS, 1);
+    placer_result *result = finish_and_solve(instance, options);
+    ck_assert_int_eq(placer_result_status(result), PLACER_FEASIBLE);
+    ck_assert_int_eq(placer_result_stop_reason(result), PLACER_STOP_TIME_LIMIT);
+    ck_assert(placer_result_get(result, PLACER_RESULT_WORK) == 0);
+    const placer_plan *plan = placer_result_plan(result);
+    ck_assert_uint_eq(placer_plan_service(plan, 0, 0), STRONGEST);
+    /* Equal services keep the caller's order. */
+    ck_assert_uint_eq(placer_plan_service(plan, 0, 1), 0);
+    ck_assert_uint_eq(placer_plan_service(plan, 0, 2), 7);
+    placer_result_free(result);
+    placer_options_free(options);
+}
+END_TEST
+
 START_TEST(options_refuse_what_is_out_of_range)
 {
     placer_options *options = placer_options_new();
@@ -326,6 +355,7 @@ Suite *test_suite(void)
     tcase_add_test(answers, a_false_bound_or_a_broken_plan_never_leaves);
     suite_add_tcase(suite, answers);
     TCase *options = tcase_create("options");
+    tcase_add_test(options, a_huge_instance_with_no_time_gets_its_best_filter_first);
     tcase_add_test(options, options_refuse_what_is_out_of_range);
     tcase_add_loop_test(options, a_start_plan_is_used_only_if_it_is_valid, 0, 4);
     tcase_add_test(options, an_unfinished_instance_is_refused);
