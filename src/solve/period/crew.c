@@ -46,6 +46,7 @@ bool crew_init(struct crew *crew, const struct roster *roster)
     }
     if (hire(crew))
         return true;
+    crew->is_short_of_memory = true;
     crew->has_fill = crew->has_tree = false; /* Annealing alone needs far less. */
     return hire(crew);
 }

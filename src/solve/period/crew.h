@@ -19,7 +19,8 @@ struct crew {
     struct worker *worker;
     int hired, most;
     bool has_fill, has_tree; /* As the instance and the memory allow. */
-    struct plan plan;        /* Scratch space. */
+    bool is_short_of_memory;
+    struct plan plan; /* Scratch space. */
 };
 
 /* Hires the first worker. False if out of memory. Release it either way. */

@@ -160,6 +160,9 @@ static void work_in_rounds(struct solver *solver)
         work += round;
         if (search_value(search) < best * (1 - 1e-4))
             work_at_best = work;
+        /* With no memory for a proof, there is nothing to wait for once the plans stop coming. */
+        if (crew->is_short_of_memory && work > 4 * work_at_best + solver->plain_length)
+            return;
     }
 }
 
