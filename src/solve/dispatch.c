@@ -134,6 +134,9 @@ void solve_model(struct search *search)
         run_without_own_limit(search, method);
     else
         run_method(search, method);
+    /* With budget left, a method gives up only for want of memory, wherever it asked for it. */
+    if (search_spend(search, 0))
+        search->budget->memory_was_refused = true;
     if (!search_is_settled(search) && !search_has_plan(search))
         offer_first_plan(search);
 }
