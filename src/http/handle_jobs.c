@@ -45,11 +45,15 @@ static void submit(struct request *request)
 {
     struct submission *submission = request->state;
     struct jobs_caller caller = caller_of(request, on_submitted);
-    calling_await(request,
-                  jobs_submit(request->server->jobs, &caller, &submission->decoding.decoded,
-                              request->body.data, request->body.length,
-                              submission->key[0] ? submission->key : NULL,
-                              (int64_t)submission->wait_ms));
+    struct codec_request *decoded = &submission->decoding.decoded;
+    if (!decoded->json.data) {
+        /* Handed over, because copying a large body would hold up the loop. */
+        decoded->json = request->body;
+        request->body = (struct codec_text){0};
+    }
+    calling_await(request, jobs_submit(request->server->jobs, &caller, decoded,
+                                       submission->key[0] ? submission->key : NULL,
+                                       (int64_t)submission->wait_ms));
     request_release_body(request);
 }
 

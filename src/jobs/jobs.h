@@ -110,12 +110,11 @@ struct jobs_caller {
 };
 
 /* Answers once the job is on disk and has ended or `wait_ms` has passed. It may have ended even
- * with no wait. Always takes `request` and leaves it zeroed. Stores `request->json` if it has one,
- * else a copy of `body`. `key` is the idempotency key or NULL; a submission whose key is still
- * being stored waits for that job, so there is no conflict to report. */
+ * with no wait. Always takes `request` and leaves it zeroed. Stores `request->json`, which must be
+ * set. `key` is the idempotency key or NULL; a submission whose key is still being stored waits for
+ * that job, so there is no conflict to report. */
 struct jobs_call *jobs_submit(struct jobs *jobs, const struct jobs_caller *caller,
-                              struct codec_request *request, const char *body, size_t length,
-                              const char *key, int64_t wait_ms);
+                              struct codec_request *request, const char *key, int64_t wait_ms);
 
 /* The job, once it has ended or `wait_ms` has passed. `id` may be any text. */
 struct jobs_call *jobs_get(struct jobs *jobs, const struct jobs_caller *caller, const char *id,

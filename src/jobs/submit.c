@@ -150,26 +150,8 @@ static bool claim_at_once(struct submission *submission)
     return true;
 }
 
-static bool keep_texts(struct submission *submission, const char *body, size_t length,
-                       const char *key)
-{
-    submission->body = submission->task.request.json;
-    submission->task.request.json = (struct codec_text){0};
-    if (!submission->body.data) {
-        char *copy = malloc(length + 1);
-        if (!copy)
-            return false;
-        memcpy(copy, body, length);
-        copy[length] = '\0';
-        submission->body = (struct codec_text){copy, length};
-    }
-    submission->key = key ? strdup(key) : NULL;
-    return !key || submission->key;
-}
-
 struct jobs_call *jobs_submit(struct jobs *jobs, const struct jobs_caller *caller,
-                              struct codec_request *request, const char *body, size_t length,
-                              const char *key, int64_t wait_ms)
+                              struct codec_request *request, const char *key, int64_t wait_ms)
 {
     struct submission *submission = call_new(jobs, caller, sizeof *submission);
     if (!submission) {
@@ -183,6 +165,9 @@ struct jobs_call *jobs_submit(struct jobs *jobs, const struct jobs_caller *calle
     submission->wait_until_ns = deadline_in(wait_ms);
     if (caller->request_id)
         snprintf(submission->request_id, REQUEST_ID_SIZE, "%s", caller->request_id);
+    submission->key = key ? strdup(key) : NULL;
+    submission->body = request->json;
+    request->json = (struct codec_text){0};
     task->lane = task_lane(request, jobs->config.quick_ms);
     task_take_request(task, request, submission->received_ns);
 
@@ -190,7 +175,7 @@ struct jobs_call *jobs_submit(struct jobs *jobs, const struct jobs_caller *calle
         return call_refuse(call, JOBS_DRAINING);
     if (clerk_report(jobs->clerk).stuck)
         return call_refuse(call, JOBS_UNAVAILABLE);
-    if (!keep_texts(submission, body, length, key))
+    if (key && !submission->key)
         return call_refuse(call, JOBS_NO_MEMORY);
     if (!draw_id(call->id))
         return call_refuse(call, JOBS_INTERNAL);

@@ -100,6 +100,8 @@ static void decode_all(struct codec_request requests[KINDS])
         struct codec_input input = {.body = bodies[i], .length = strlen(bodies[i])};
         struct codec_error error;
         ck_assert(codec_decode(&input, &codec_default_limits, &requests[i], &error));
+        requests[i].json = (struct codec_text){strdup(input.body), input.length};
+        ck_assert_ptr_nonnull(requests[i].json.data);
     }
 }
 
@@ -116,8 +118,8 @@ static void make_every_call(struct codec_request *submitted, struct codec_reques
     char key[24];
     snprintf(key, sizeof key, "%ld", round);
     for (size_t i = 0; i < KINDS; i++)
-        expect(jobs_submit(jobs, caller_for(&accepted[i]), &submitted[i], bodies[i],
-                           strlen(bodies[i]), i == 0 ? key : NULL, i == 1));
+        expect(jobs_submit(jobs, caller_for(&accepted[i]), &submitted[i], i == 0 ? key : NULL,
+                           i == 1));
     await_answers();
 
     struct reply replies[7];
@@ -198,8 +200,7 @@ START_TEST(closing_without_a_drain_drops_the_calls_and_keeps_the_jobs)
     decode_all(requests);
     open_jobs();
     for (size_t i = 0; i < KINDS; i++)
-        expect(jobs_submit(jobs, caller_for(&accepted[i]), &requests[i], bodies[i],
-                           strlen(bodies[i]), NULL, 0));
+        expect(jobs_submit(jobs, caller_for(&accepted[i]), &requests[i], NULL, 0));
     await_answers();
     decode_all(requests);
     ck_assert_ptr_nonnull(jobs_solve(jobs, caller_for(&dropped), requests, KINDS));
