@@ -85,7 +85,7 @@ bool admission_has_room(const struct http_server *server, size_t length, size_t 
            server->buffered_bytes + more <= server->config.max_buffered_bytes;
 }
 
-static bool admit_bytes(struct request *request, size_t length, size_t more)
+bool admit_bytes(struct request *request, size_t length, size_t more)
 {
     size_t most = request->server->config.max_buffered_bytes;
     if (admission_has_room(request->server, length, more))
@@ -112,10 +112,11 @@ bool admit_body(struct request *request, size_t length, size_t more)
 
 bool admit_reply(struct request *request)
 {
-    /* The answer to a body was paid for when that was let in, and asking again would not be free.
-     */
+    /* Only what can be fetched again for free is refused, and never what shows the overload. */
+    const struct route *route = request->route;
     size_t length = request->reply.text.length;
-    return request->body_capacity > 0 || admit_bytes(request, length, length);
+    return !route || route->monitoring || strcmp(route->method, "GET") != 0 ||
+           admit_bytes(request, length, length);
 }
 
 /* A page on another origin gives itself away by Origin, unless its own name has been pointed at

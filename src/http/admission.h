@@ -16,6 +16,9 @@ bool admit_request(struct request *request);
 /* Whether the body may reach `length` bytes, of which `more` are not yet held. */
 bool admit_body(struct request *request, size_t length, size_t more);
 
+/* Whether max_buffered_bytes allows `length` bytes, of which `more` are not yet held. */
+bool admit_bytes(struct request *request, size_t length, size_t more);
+
 /* Whether there is room to hold the reply until the client has read it. */
 bool admit_reply(struct request *request);
 

@@ -126,6 +126,12 @@ static void on_event(void *context, const struct jobs_answer *answer)
     if (!request->reply.stream) {
         if (!calling_succeeded(request, answer))
             return;
+        /* A stream that ended before its first event would not say why. */
+        if (!admit_bytes(request, answer->job->result_length, answer->job->result_length)) {
+            request_drop_call(request);
+            request_resume(request);
+            return;
+        }
         request->reply.stream = read_stream;
         request->reply.stream_context = request;
         request->tick = beat;

@@ -286,8 +286,10 @@ def test_event_streams_share_the_budget(start_daemon):
     with daemon.socket() as holder:
         holder.sendall(head("Content-Length: 1048576") + b" " * 1_048_570)
         eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 1_048_570)
-        assert list(daemon.events(job_id)) == []
-    eventually(lambda: list(daemon.events(job_id)))
+        refused = daemon.get(f"/v1/jobs/{job_id}/events")
+        assert limit_of(refused) == (503, "max_buffered_bytes", 1 << 20)
+    eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 0)
+    assert list(daemon.events(job_id))
     eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 0)
 
 
@@ -300,3 +302,20 @@ def test_unread_replies_share_the_budget(start_daemon):
     assert daemon.post("/v1/solve", BODY).status == 200
     unread.close()
     eventually(lambda: daemon.get(path).status == 200)
+
+
+def test_a_full_budget_refuses_reads_but_spares_metrics_and_cancel(start_daemon):
+    daemon = start_daemon(max_body_bytes="1M", max_buffered_bytes="1M")
+    job = daemon.wait(daemon.submit(random_instance(4000, 4)))
+    path = f"/v1/jobs/{job['id']}"
+    # Each route that has been used adds its histogram to the metrics.
+    for route in ("/", "/healthz", "/readyz", "/v1/jobs", "/v1/openapi.json", path + "/instance"):
+        daemon.get(route)
+    for route in ("/v1/solve", "/v1/solve/batch", "/v1/evaluate", "/v1/validate"):
+        daemon.post(route, BODY)
+    with daemon.socket() as holder:
+        holder.sendall(head("Content-Length: 1048576") + b" " * 1_048_570)
+        eventually(lambda: daemon.metrics()["placer_http_buffered_bytes"] == 1_048_570)
+        assert len(daemon.get("/metrics").body) > 16 << 10
+        assert limit_of(daemon.get(path, body=b"{}")) == (503, "max_buffered_bytes", 1 << 20)
+        assert daemon.post(path + "/cancel").json == job
