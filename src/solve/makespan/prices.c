@@ -108,7 +108,8 @@ static void find_best(struct market *market, int stride, double step, double *pr
     struct allowance allowance = {shop->search, .left = MOST_WORK / (stride > 1 ? 8 : 1)};
     memcpy(market->prices, prices, bytes);
     double best = 0;
-    for (int round = 0, stalls = 0; round < MOST_ROUNDS && step > 0.01 * stride / shop->n; round++) {
+    for (int round = 0, stalls = 0; round < MOST_ROUNDS && step > 0.01 * stride / shop->n;
+         round++) {
         double bound = buy_cheaply(market, stride, &allowance);
         if (!(bound > 0 && bound < INFINITY))
             break;

@@ -81,7 +81,8 @@ static double find_unit(const double *sizes, size_t count)
     return largest <= unit * LARGEST_WHOLE ? unit : 0;
 }
 
-/* Fills in the sizes from the pattern in `scale`, and returns the unit that they are in; 0 if stopped. */
+/* Fills in the sizes from the pattern in `scale`, and returns the unit that they are in; 0 if
+ * stopped. */
 static double measure_jobs(struct shop *shop, size_t columns)
 {
     const struct model *model = shop->search->model;

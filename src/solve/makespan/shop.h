@@ -19,7 +19,8 @@ struct shop {
     int *by_size; /* The jobs, by falling size on the machine where they take least time. */
 };
 
-/* False if stopped, out of memory, or if the units are too extreme. shop_release() must follow either way.
+/* False if stopped, out of memory, or if the units are too extreme. shop_release() must follow
+ * either way.
  */
 bool shop_init(struct shop *shop, struct search *search);
 void shop_release(struct shop *shop);
@@ -45,7 +46,8 @@ static inline double shop_capacity(const struct shop *shop, int u, double period
 /* For a loop over the jobs that looks at every machine: false once the search is to stop. */
 static inline bool shop_poll(const struct shop *shop, int i)
 {
-    return i % 32 < 31 || search_spend(shop->search, 32 * 3 * (uint64_t)(shop->uniform ? 1 : shop->m));
+    return i % 32 < 31 ||
+           search_spend(shop->search, 32 * 3 * (uint64_t)(shop->uniform ? 1 : shop->m));
 }
 
 /* Ruling this period out settles the search. */
