@@ -98,6 +98,15 @@ def test_a_wait_can_time_out_and_a_cancel_keeps_the_best_plan(daemon):
     assert job["result"]["value"] <= timeout.value.job["result"]["value"]
 
 
+def test_an_argument_of_the_wrong_kind_is_explained(daemon):
+    client = Client(daemon.url)
+    for call in (client.solve, client.evaluate, client.submit):
+        with pytest.raises(TypeError, match="an instance is a dict"):
+            call(json.dumps(small_instance()))
+    with pytest.raises(TypeError, match="the job's id"):
+        client.wait(client.submit(small_instance()))
+
+
 def test_a_refusal_names_the_field_and_is_not_retried(daemon, pauses):
     instance = small_instance()
     instance["services"][1]["selectivity"] = -1

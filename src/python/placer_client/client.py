@@ -53,7 +53,7 @@ class Client:
 
     def solve(self, instance: Mapping[str, Any]) -> Result:
         """Solves within one request. The daemon stores nothing."""
-        seconds = _solving_seconds(instance)
+        seconds = _solving_seconds(_as_dict(instance))
         return cast(Result, self._call("POST", "/v1/solve", instance, wait=seconds))
 
     def evaluate(self, instance: Mapping[str, Any]) -> Evaluation:
@@ -102,7 +102,7 @@ class Client:
         headers = {"Accept": "application/json"}
         body = None
         if instance is not None:
-            body = json.dumps(dict(instance), allow_nan=False, separators=(",", ":")).encode()
+            body = json.dumps(_as_dict(instance), allow_nan=False, separators=(",", ":")).encode()
             headers["Content-Type"] = "application/json"
         if self._token:
             headers["Authorization"] = f"Bearer {self._token}"
@@ -143,7 +143,16 @@ class Client:
             connection.close()
 
 
+def _as_dict(instance: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(instance, Mapping):
+        kind = type(instance).__name__
+        raise TypeError(f"an instance is a dict, such as json.load gives, not a {kind}")
+    return dict(instance)
+
+
 def _job_path(job_id: str) -> str:
+    if not isinstance(job_id, str):
+        raise TypeError(f'give the job\'s id, as in job["id"], not a {type(job_id).__name__}')
     return "/v1/jobs/" + quote(job_id, safe="")
 
 
