@@ -266,13 +266,14 @@ START_TEST(cells_outside_narrow_bands_count_as_work)
     open_bench(&bench, &hard.model, 1000);
     ck_assert(node_round(&bench.slots, bench.node, 1e-4, 1e-9));
     bench.node->end = 0;
+    bench.node->steps[bench.node->count - 1].shift = 100000; /* Widens the last row too. */
     for (int t = 0; t <= bench.node->count; t++)
         bench.node->steps[t].low = bench.node->steps[t].high = 0;
     ck_assert(lattice_prepare(&bench.lattice, bench.node));
     ck_assert_uint_gt(bench.lattice.cells, 100 * node_cells(bench.node));
     uint64_t before = search_work(&bench.search);
     ck_assert(lattice_solve(&bench.lattice, bench.node->price, false));
-    ck_assert_uint_gt(search_work(&bench.search) - before, bench.lattice.cells / 3);
+    ck_assert_uint_gt(search_work(&bench.search) - before, bench.lattice.cells * 2 / 3);
     close_bench(&bench);
 }
 END_TEST

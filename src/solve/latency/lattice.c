@@ -88,6 +88,7 @@ static bool set_volumes(struct lattice *lattice)
     }
     lattice->volumes = volumes;
     lattice->lowest = lowest;
+    search_spend(search, 2 * (uint64_t)count);
     return true;
 }
 
@@ -244,6 +245,7 @@ static void solve_last_row(struct lattice *lattice)
     if (node->end <= node->steps[node->count].high)
         fill(own, node->end - row->from, node->end - row->from + 1, 0);
     fence(lattice, node->count, own, 0);
+    search_spend(lattice->slots->search, 2 * (uint64_t)row->width);
 }
 
 static bool solve_rows(struct lattice *lattice, int first, int end, bool keep)
