@@ -42,6 +42,18 @@ static bool is_credible(const struct model *model, double bound, double value)
     return bound <= most || (bound < INFINITY && bound <= most + time_lost_to_underflow(model));
 }
 
+/* Expanding services can blow what an order loses to underflow up to the size of the bound itself.
+ */
+static double bound_for_every_order(const struct model *model, double bound)
+{
+    double growth = 1;
+    for (int i = 0; model->ordering == PLACER_FREE && i < model->n; i++)
+        growth *= larger(larger(model->services[i].selectivity, model->services[i].data_factor), 1);
+    /* The exact allowance takes O(nm), and is far below any ordinary bound. */
+    bool negligible = growth == 1 || bound > growth * DBL_MIN * LARGEST_FIGURE * 1e30;
+    return negligible ? bound : larger(0, bound - time_lost_to_underflow(model));
+}
+
 placer_error result_conclude(placer_result *result, const struct model *model,
                              const struct plan *plan, double bound)
 {
@@ -50,7 +62,7 @@ placer_error result_conclude(placer_result *result, const struct model *model,
     result->value = result->gap = result->gain = NAN;
     if (!plan) {
         result->status = bound < INFINITY ? PLACER_UNKNOWN : PLACER_INFEASIBLE;
-        result->bound = bound < INFINITY ? bound : NAN;
+        result->bound = bound < INFINITY ? bound_for_every_order(model, bound) : NAN;
         return PLACER_OK;
     }
     result->plan = priced_plan_new(model, plan);
@@ -59,7 +71,7 @@ placer_error result_conclude(placer_result *result, const struct model *model,
     result->value = price_value(result->plan->price, model->objective);
     if (result->plan->violations.count || !is_credible(model, bound, result->value))
         return PLACER_INTERNAL;
-    result->bound = smaller(bound, result->value);
+    result->bound = bound_for_every_order(model, smaller(bound, result->value));
     result->gap = shortfall(result->bound, result->value);
     result->status = result->gap <= OPTIMAL_GAP ? PLACER_OPTIMAL : PLACER_FEASIBLE;
     if (result->current && !result->current->violations.count)

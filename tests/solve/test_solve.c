@@ -109,6 +109,31 @@ START_TEST(data_that_underflows_before_the_rows_is_no_error)
 }
 END_TEST
 
+/* Filtering first makes the volume count as 0, so that order costs nothing, although in exact
+ * arithmetic both orders send the same. A method may well have proved the exact figure. */
+START_TEST(a_bound_allows_for_orders_that_underflow)
+{
+    placer_instance *instance = draft(PLACER_LATENCY, PLACER_FREE, 2, 1);
+    placer_instance_set(instance, PLACER_INPUT_SIZE, 1e-300);
+    for (size_t i = 0; i < 2; i++) {
+        placer_service_set(instance, i, PLACER_SERVICE_SELECTIVITY, i ? 1e-10 : 1e60);
+        placer_service_set(instance, i, PLACER_SERVICE_WORK, 0);
+        placer_add_link(instance, (double)i);
+    }
+    ck_assert_int_eq(placer_instance_finish(instance), PLACER_OK);
+    struct plan filtering_first = {.order = (int[]){1, 0}, .start = (int[]){0, 2}};
+    ck_assert(plan_price(&instance->model, &filtering_first, NULL).latency == 0);
+    struct plan expanding_first = {.order = (int[]){0, 1}, .start = (int[]){0, 2}};
+    placer_result result = {0};
+    ck_assert_int_eq(result_conclude(&result, &instance->model, &expanding_first, 1e-250),
+                     PLACER_OK);
+    ck_assert(is_close(result.value, 1e-250) && result.bound == 0);
+    ck_assert_int_eq(result.status, PLACER_FEASIBLE);
+    result_release(&result);
+    placer_instance_free(instance);
+}
+END_TEST
+
 START_TEST(a_limit_gives_the_least_reachable)
 {
     for (int variant = 0; variant < 8; variant++) {
@@ -347,6 +372,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(answers, the_edge_filters_and_the_cloud_classifies, 0, 2);
     tcase_add_loop_test(answers, small_costs_count_behind_a_huge_one, 0, 2);
     tcase_add_test(answers, data_that_underflows_before_the_rows_is_no_error);
+    tcase_add_test(answers, a_bound_allows_for_orders_that_underflow);
     tcase_add_loop_test(answers, a_limit_gives_the_least_reachable, 0, 2);
     tcase_add_loop_test(answers, a_reason_names_what_is_in_the_way, 0, 2);
     tcase_add_test(answers, complexity_is_judged_from_every_field);
