@@ -38,7 +38,7 @@ static void list_choices(struct annealer *annealer, int i)
 {
     const struct shop *shop = annealer->shop;
     struct job *job = &annealer->jobs[i];
-    double costs[CHOICES + 1];
+    double costs[CHOICES + 1] = {0};
     int choices[CHOICES + 1] = {0};
     int count = 0;
     /* Starting anywhere spreads the ties. */
