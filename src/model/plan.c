@@ -22,29 +22,37 @@ void plan_copy(struct plan *to, const struct plan *from, int m)
     memcpy(to->order, from->order, (size_t)from->start[m] * sizeof(int));
 }
 
-/* A long plan's costs lie too far apart for the hardware to see the next coming. */
-static inline const double *cost_ahead(const struct model *model, const struct plan *plan, int k,
-                                       int u)
+/* A long plan's services, and their costs, lie too scattered for the hardware to see the next
+ * coming. A function of nothing but hints would be optimised away, unless it is inlined. */
+static inline __attribute__((always_inline)) void fetch_ahead(const struct model *model,
+                                                              const struct plan *plan, int k, int u)
 {
     enum { AHEAD = 16 };
-    const double *costs =
-        k + AHEAD < plan->start[u + 1] ? model->services[plan->order[k + AHEAD]].costs : NULL;
-    return costs ? costs + u : NULL;
+    if (k + 2 * AHEAD >= plan->start[u + 1])
+        return;
+    const struct service *later = &model->services[plan->order[k + 2 * AHEAD]];
+    __builtin_prefetch(later);
+    __builtin_prefetch(&later->after_count);
+    const double *costs = model->services[plan->order[k + AHEAD]].costs;
+    if (costs)
+        __builtin_prefetch(costs + u);
 }
 
 struct price plan_price(const struct model *model, const struct plan *plan, struct stage *stages)
 {
     double rows = model->input_size;
     double data = model->input_size;
-    struct price price = {.latency = link_latency(model, 0, data)};
+    struct price price = {.latency = link_latency(model, 0, data), .all_allowed = true};
     for (int u = 0; u < model->m; u++) {
         struct stage stage = {.data_in = data, .receive_time = link_busy(model, u, data)};
         for (int k = plan->start[u]; k < plan->start[u + 1]; k++) {
             int i = plan->order[k];
-            __builtin_prefetch(cost_ahead(model, plan, k, u));
+            fetch_ahead(model, plan, k, u);
             double cost = model_cost(model, i, u);
             if (cost < INFINITY)
                 stage.compute_time += rows * cost;
+            else
+                price.all_allowed = false;
             rows = volume_after(rows, model->services[i].selectivity);
             data = volume_after(data, model->services[i].data_factor);
         }
@@ -109,16 +117,17 @@ static bool keeps_order(const struct model *model, const struct plan *plan, cons
 }
 
 static bool suits_processor(const struct model *model, const struct plan *plan, int u,
-                            struct faults *violations)
+                            bool all_allowed, struct faults *violations)
 {
     const struct processor *processor = &model->processors[u];
     const char *name = model->processor_names[u];
     bool kept = true;
     double memory = 0;
-    for (int k = plan->start[u]; k < plan->start[u + 1]; k++) {
+    bool plain = all_allowed && processor->memory == INFINITY;
+    for (int k = plan->start[u]; !plain && k < plan->start[u + 1]; k++) {
         int i = plan->order[k];
         const struct service *service = &model->services[i];
-        __builtin_prefetch(cost_ahead(model, plan, k, u));
+        fetch_ahead(model, plan, k, u);
         memory += service->memory;
         bool allowed = service_is_allowed(service, u);
         if (!allowed || (service->costs && service->costs[u] == INFINITY))
@@ -144,7 +153,7 @@ bool plan_check(const struct model *model, const struct plan *plan, struct price
     bool kept = places_each_once(model, plan, position, violations);
     kept &= keeps_order(model, plan, position, violations);
     for (int u = 0; u < model->m; u++)
-        kept &= suits_processor(model, plan, u, violations);
+        kept &= suits_processor(model, plan, u, price.all_allowed, violations);
     if (price.period > model->max_period * LIMIT_SLACK)
         kept = faults_add(violations, "max_period", pointer_to("max_period", -1, NULL),
                           "the period is %.10g, above the limit of %.10g", price.period,

@@ -25,6 +25,7 @@ struct price {
     double period;
     double latency;
     int bottleneck;
+    bool all_allowed; /* No service is in a forbidden place, which spares the check a pass. */
 };
 
 static inline double price_value(struct price price, placer_objective objective)

@@ -1,4 +1,6 @@
 /* placer_solve() on instances worked by hand: answers, reasons, complexity and options. */
+#include "solve/keys.h"
+#include "solve/random.h"
 #include "solve/result.h"
 #include "solve/solve.h"
 #include "support/exhaustive.h"
@@ -314,6 +316,28 @@ START_TEST(a_huge_instance_with_no_time_gets_its_best_filter_first)
 }
 END_TEST
 
+START_TEST(a_long_list_is_sorted_with_equal_keys_in_order)
+{
+    enum { COUNT = 50001 };
+    static const uint64_t masks[] = {UINT64_MAX, 0xFFF, UINT64_C(3) << 62, 0};
+    static struct keyed items[2 * COUNT];
+    uint64_t random = 0;
+    for (int k = 0; k < COUNT; k++)
+        items[k] = (struct keyed){random_next(&random) & masks[_i], k};
+    sort_keyed(items, items + COUNT, COUNT);
+    int misplaced = 0;
+    int64_t sum = items[0].item;
+    for (int k = 1; k < COUNT; k++) {
+        struct keyed before = items[k - 1];
+        misplaced +=
+            before.key == items[k].key ? before.item >= items[k].item : before.key > items[k].key;
+        sum += items[k].item;
+    }
+    ck_assert_int_eq(misplaced, 0);
+    ck_assert_int_eq(sum, (int64_t)COUNT * (COUNT - 1) / 2);
+}
+END_TEST
+
 START_TEST(options_refuse_what_is_out_of_range)
 {
     placer_options *options = placer_options_new();
@@ -382,6 +406,7 @@ Suite *test_suite(void)
     suite_add_tcase(suite, answers);
     TCase *options = tcase_create("options");
     tcase_add_test(options, a_huge_instance_with_no_time_gets_its_best_filter_first);
+    tcase_add_loop_test(answers, a_long_list_is_sorted_with_equal_keys_in_order, 0, 4);
     tcase_add_test(options, options_refuse_what_is_out_of_range);
     tcase_add_loop_test(options, a_start_plan_is_used_only_if_it_is_valid, 0, 4);
     tcase_add_test(options, an_unfinished_instance_is_refused);
