@@ -189,7 +189,7 @@ def threads(bench: Bench) -> None:
     table("Instance", "Gap", "One thread", "Two threads", "Sooner by")
     latency = ["FAN-LAT/mixed/scattered/150x12", "FAN-LAT/mixed/scattered/200x16"]
     latency += ["FAC-LAT/weak/tiered/1000x32", "FAC-LAT/mixed/scattered/1000x32"]
-    period = [f"FAC-PER/{kind}/50x8" for kind in KINDS[1:]] + ["FAC-PER/weak/tiered/200x16"]
+    period = [f"FAC-PER/{kind}/{size}" for size in ("100x10", "200x16") for kind in KINDS[1:]]
     for name in bench.select(latency + period):
         one = bench.placer(name, "--trace", time_limit_ms=4000)
         target = gaps(one)[-1][1]

@@ -149,6 +149,9 @@ static void work_in_rounds(struct solver *solver)
             crew_hire_all(crew);
         uint64_t round =
             20 * cells(solver) + (long_search ? LONGEST_ROUND : SHORTEST_ROUND + work / 8);
+        /* A round ends with its slowest worker, and one step of the tree can outlast a short one.
+         */
+        round *= crew->hired > 1 ? 4 : 1;
         double share = proof_share(solver, work, work_at_best);
         if (share > 0)
             review_trial(solver);
