@@ -42,7 +42,8 @@ struct price plan_price(const struct model *model, const struct plan *plan, stru
 {
     double rows = model->input_size;
     double data = model->input_size;
-    struct price price = {.latency = link_latency(model, 0, data), .all_allowed = true};
+    struct price price = {
+        .latency = link_latency(model, 0, data), .all_allowed = true, .none_follow = true};
     for (int u = 0; u < model->m; u++) {
         struct stage stage = {.data_in = data, .receive_time = link_busy(model, u, data)};
         for (int k = plan->start[u]; k < plan->start[u + 1]; k++) {
@@ -53,6 +54,7 @@ struct price plan_price(const struct model *model, const struct plan *plan, stru
                 stage.compute_time += rows * cost;
             else
                 price.all_allowed = false;
+            price.none_follow &= model->services[i].after_count == 0;
             rows = volume_after(rows, model->services[i].selectivity);
             data = volume_after(data, model->services[i].data_factor);
         }
@@ -94,7 +96,7 @@ static bool places_each_once(const struct model *model, const struct plan *plan,
 }
 
 static bool keeps_order(const struct model *model, const struct plan *plan, const int *position,
-                        struct faults *violations)
+                        bool none_follow, struct faults *violations)
 {
     const char *const *names = model->service_names;
     bool kept = true;
@@ -104,7 +106,7 @@ static bool keeps_order(const struct model *model, const struct plan *plan, cons
                               "\"%s\" runs before \"%s\", against the fixed order",
                               names[plan->order[k - 1]], names[plan->order[k]]);
     }
-    for (int i = 0; i < model->n; i++) {
+    for (int i = 0; !none_follow && i < model->n; i++) {
         const struct service *service = &model->services[i];
         for (int k = 0; k < service->after_count && position[i] >= 0; k++) {
             if (position[service->after[k]] > position[i])
@@ -151,7 +153,7 @@ bool plan_check(const struct model *model, const struct plan *plan, struct price
                 int *position, struct faults *violations)
 {
     bool kept = places_each_once(model, plan, position, violations);
-    kept &= keeps_order(model, plan, position, violations);
+    kept &= keeps_order(model, plan, position, price.none_follow, violations);
     for (int u = 0; u < model->m; u++)
         kept &= suits_processor(model, plan, u, price.all_allowed, violations);
     if (price.period > model->max_period * LIMIT_SLACK)

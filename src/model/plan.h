@@ -25,7 +25,9 @@ struct price {
     double period;
     double latency;
     int bottleneck;
-    bool all_allowed; /* No service is in a forbidden place, which spares the check a pass. */
+    /* Seen on the way, to spare the check its own passes over the services. */
+    bool all_allowed; /* None is in a forbidden place. */
+    bool none_follow; /* None has an `after`. */
 };
 
 static inline double price_value(struct price price, placer_objective objective)

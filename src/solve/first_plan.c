@@ -229,7 +229,9 @@ static void offer_assignment(struct search *search, struct greedy *greedy, struc
         int u = greedy->host[greedy->sequence[k]];
         plan->order[plan->start[u + 1] - greedy->hosted[u]--] = greedy->sequence[k];
     }
-    search_offer(search, plan);
+    /* Equal services were taken in the caller's order, and there is no time to look again. */
+    if (search_offer(search, plan) && greedy->hurried)
+        search->best_in_order = true;
 }
 
 void offer_first_plan(struct search *search)

@@ -13,6 +13,8 @@ bool precedence_init(struct precedence *graph, const struct model *model)
         return false;
     graph->waiting = graph->first + n + 1;
     graph->next = graph->waiting + n;
+    if (edges == 0)
+        return true;
     for (int i = 0; i < model->n; i++) {
         for (int k = 0; k < model->services[i].after_count; k++)
             graph->first[model->services[i].after[k]]++;

@@ -114,6 +114,7 @@ bool search_offer(struct search *search, const struct plan *plan)
     if (kept) {
         plan_copy(&search->best, plan, model->m);
         search->price = price;
+        search->best_in_order = false;
         /* A tie may be a hair worse, which must not reopen a settled search. */
         search->value = smaller(search_value(search), price_value(price, model->objective));
         if (search->on_better)

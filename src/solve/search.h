@@ -60,6 +60,7 @@ struct search {
     pthread_mutex_t lock;
     struct plan best;
     struct price price;
+    bool best_in_order;   /* Its equal services are known to keep the caller's order. */
     _Atomic double value; /* INFINITY until there is a plan. */
     _Atomic double bound; /* INFINITY once there is proved to be no valid plan. */
     char *reason;         /* Why there is none, or NULL. */

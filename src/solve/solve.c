@@ -75,9 +75,7 @@ static placer_error answer(struct search *search, const placer_options *options,
 {
     const struct model *model = search->model;
     struct plan *best = search_has_plan(search) ? &search->best : NULL;
-    /* A hurried first plan has its equal services in order already. */
-    bool searched = search_work(search) > 0 || !first_plan_is_hurried(search);
-    if (best && searched && !order_twins(model, best))
+    if (best && !search->best_in_order && !order_twins(model, best))
         return PLACER_NO_MEMORY;
     placer_error error = result_conclude(result, model, best, search_bound(search));
     if (error)

@@ -104,10 +104,12 @@ static void refute_limits(struct search *search, struct price price)
                   by_period ? price.period : price.latency);
 }
 
-static void conclude(struct search *search, const struct plan *plan)
+static void conclude(struct search *search, const struct plan *plan, bool stably_sorted)
 {
     const struct model *model = search->model;
-    if (search_offer(search, plan) || search_has_plan(search)) {
+    if (search_offer(search, plan))
+        search->best_in_order = stably_sorted;
+    if (search_has_plan(search)) {
         search_raise_bound(search, INFINITY);
         return;
     }
@@ -131,7 +133,7 @@ void solve_by_rank(struct search *search)
         sort_keyed(sorter.blocks, sorter.blocks + sorter.count, sorter.count);
         plan.order = plan.start + model->m + 1;
         write_plan(&sorter, &plan);
-        conclude(search, &plan);
+        conclude(search, &plan, !sorter.services);
     }
     search_free(search, plan.start);
     search_free(search, sorter.blocks);
