@@ -67,7 +67,7 @@ def random_instance(services, processors, objective="latency", matrix=False, see
 def hard_instance(**options):
     """Beyond proof: it runs until its time limit, which is 60 s unless given."""
     options = {"time_limit_ms": 60_000, "gap": 0} | options
-    return random_instance(80, 10, "period", matrix=True, **options)
+    return random_instance(200, 16, "period", **options)
 
 
 def eventually(condition, seconds=PATIENCE_SECONDS):
@@ -217,7 +217,9 @@ class Daemon:
 
     def logged(self, event):
         lines = self.log.split("\n")[:-1]
-        return [json.loads(line) for line in lines if f'"event":"{event}"' in line]
+        # kill -9 can tear a line, and the next start then writes on from its stump.
+        whole = (line[line.rfind('{"time":') :] for line in lines)
+        return [json.loads(line) for line in whole if f'"event":"{event}"' in line]
 
     def memory_mb(self, field="VmRSS"):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
