@@ -19,8 +19,9 @@ library_sources += files('makespan/bounds.c', 'makespan/branch.c', 'makespan/col
   'makespan/makespan.c', 'makespan/packing.c', 'makespan/pairs.c', 'makespan/shop.c',
   'makespan/tableau.c')
 library_sources += files('period/anneal.c', 'period/beam.c', 'period/branching.c', 'period/fill.c',
-  'period/fluid.c', 'period/lp.c', 'period/period.c', 'period/primal.c', 'period/simplex.c',
-  'period/tree.c', 'period/workers.c')
+  'period/fill_rules.c', 'period/fluid.c', 'period/layout.c', 'period/lp.c', 'period/ordering.c',
+  'period/period.c', 'period/primal.c', 'period/rows.c', 'period/simplex.c', 'period/tree.c',
+  'period/workers.c')
 library_sources += files('problem/obstacles.c', 'problem/problem.c', 'problem/reduction.c',
   'problem/relaxation.c', 'problem/symmetry.c', 'problem/weighted.c', 'problem/windows.c')
 library_sources += files('rank/blocks.c', 'rank/rank.c')

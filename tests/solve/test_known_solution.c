@@ -30,6 +30,8 @@ static const struct engine {
     {"rank", solve_model, PLACER_LATENCY, PLACER_FREE, TRAIT_AFTER | TRAIT_DELAY, false, 200},
     {"latency", solve_model, PLACER_LATENCY, PLACER_FREE, PLAIN_TRAITS, false, 300},
     {"period", solve_model, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, false, 200},
+    {"period with rules", solve_model, PLACER_PERIOD, PLACER_FREE, ALL_TRAITS & ~TRAIT_MAX_PERIOD,
+     false, 300},
     {"makespan", solve_model, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, true, 300},
     {"general", solve_model, -1, PLACER_FREE, ALL_TRAITS, false, 300},
     {"general in a fixed order", run_general, -1, PLACER_FIXED, ALL_TRAITS & ~TRAIT_AFTER, false,

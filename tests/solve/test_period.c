@@ -13,10 +13,10 @@
 
 enum { MOST_N = 12, MOST_M = 6, MOST_TURNS = 600 };
 
-static placer_instance *draw(uint64_t seed, int most_n, int most_m)
+static placer_instance *draw(uint64_t seed, unsigned rules, int most_n, int most_m)
 {
     struct recipe recipe =
-        small_recipe(seed, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, most_n, most_m);
+        small_recipe(seed, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS | rules, most_n, most_m);
     recipe.n += recipe.n == 0;
     return random_instance(recipe);
 }
@@ -24,7 +24,7 @@ static placer_instance *draw(uint64_t seed, int most_n, int most_m)
 START_TEST(plans_and_bounds_are_true_wherever_it_stops)
 {
     for (uint64_t seed = 0; seed < seeds(1200); seed++) {
-        placer_instance *instance = draw(seed, 10, MOST_M);
+        placer_instance *instance = draw(seed, 0, 10, MOST_M);
         struct trial trial = {.model = &instance->model,
                               .method = run_period,
                               .optimum = subsets_optimum(&instance->model, NULL),
@@ -57,7 +57,7 @@ static struct bench *bench_new(const struct model *model, enum prover prover)
     struct scope *scope = &bench->scope;
     scope->search = &bench->search;
     ck_assert(problem_compile(&bench->problem, &bench->search,
-                              PART_SPEEDS | PART_RANKS | PART_SYMMETRY) &&
+                              PART_VOLUMES | PART_SPEEDS | PART_RANKS | PART_SYMMETRY) &&
               fluid_init(&bench->fluid, scope, &bench->problem) &&
               fill_init(&bench->fill, scope, &bench->problem, false));
     for (int k = 0; k < 2 && prover != PLAIN_FILL; k++)
@@ -101,20 +101,23 @@ static enum verdict decide(struct bench *bench, enum prover prover, double perio
 
 START_TEST(a_prover_finds_the_optimum_and_nothing_below_it)
 {
+    enum prover prover = _i % PROVERS;
+    unsigned rules = _i < PROVERS ? 0 : PERIOD_RULES | TRAIT_OCCUPIES;
     int tried = 0;
     int undecided = 0;
-    for (uint64_t seed = 0; seed < seeds(2500); seed++) {
+    for (uint64_t seed = 0; seed < seeds(rules ? 1000 : 2500); seed++) {
         placer_instance *instance =
-            draw(seed + 10000 * (uint64_t)_i, seed % 16 ? 9 : MOST_N, MOST_M);
+            draw(seed + 10000 * (uint64_t)_i, rules, seed % 16 ? 9 : MOST_N, MOST_M);
         const struct model *model = &instance->model;
         double optimum = subsets_optimum(model, NULL);
-        if (optimum > 0 && optimum < INFINITY && (_i == PLAIN_FILL || lp_suits(model))) {
-            struct bench *bench = bench_new(model, _i);
-            enum verdict below = decide(bench, _i, optimum * (1 - 1e-6));
-            enum verdict at = decide(bench, _i, optimum);
+        if (optimum > 0 && optimum < INFINITY &&
+            ((prover == PLAIN_FILL && !rules) || lp_suits(model))) {
+            struct bench *bench = bench_new(model, prover);
+            enum verdict below = decide(bench, prover, optimum * (1 - 1e-6));
+            enum verdict at = decide(bench, prover, optimum);
             ck_assert_msg(below != FOUND && at != REFUTED, "seed %d", (int)seed);
             if (at == FOUND) {
-                ck_assert(problem_offer_hosts(&bench->problem, bench->fill.host));
+                ck_assert(offer_in_best_order(&bench->fill.ordering, bench->fill.host));
                 ck_assert_msg(is_close(search_value(&bench->search), optimum), "seed %d",
                               (int)seed);
             }
@@ -124,9 +127,9 @@ START_TEST(a_prover_finds_the_optimum_and_nothing_below_it)
         }
         placer_instance_free(instance);
     }
-    ck_assert_int_gt(tried, seeds(1200));
+    ck_assert_int_gt(tried, seeds(rules ? 400 : 1200));
     /* Without filling to finish its nodes, the tree can be slow where many plans tie. */
-    ck_assert_int_le(undecided, _i == PLAIN_FILL || _i == TREE_AND_FILL ? 2 : tried / 20);
+    ck_assert_int_le(undecided, prover == PLAIN_FILL || prover == TREE_AND_FILL ? 2 : tried / 20);
 }
 END_TEST
 
@@ -194,7 +197,7 @@ Suite *test_suite(void)
 {
     TCase *tests = tcase_create("period");
     tcase_add_loop_test(tests, plans_and_bounds_are_true_wherever_it_stops, 0, 2);
-    tcase_add_loop_test(tests, a_prover_finds_the_optimum_and_nothing_below_it, 0, PROVERS);
+    tcase_add_loop_test(tests, a_prover_finds_the_optimum_and_nothing_below_it, 0, 2 * PROVERS);
     tcase_add_test(tests, equal_work_gives_the_same_plan_and_bound);
     tcase_add_loop_test(tests, no_bound_passes_a_plan_whatever_the_threads_or_memory, 0, 4);
     Suite *suite = suite_create("period");

@@ -21,6 +21,7 @@
 #include "solve/heuristics/construction.h"
 #include "solve/heuristics/cuts.h"
 #include "solve/heuristics/weights.h"
+#include "solve/period/period.h"
 #include "solve/problem/reduction.h"
 #include "solve/search/limits.h"
 
@@ -45,6 +46,8 @@ struct general {
     struct lagrangian lagrangian;
     struct counts counts;
     struct rule_tree rule_tree;
+    struct period_solver *period;
+    bool period_is_out;
 };
 
 static void improve_plan(struct general *general)
@@ -131,6 +134,20 @@ static void run_part(void *context, int part)
         parts[part](general);
 }
 
+/* It has all the threads to itself. */
+static void run_period_method(struct general *general)
+{
+    struct search *search = general->search;
+    if (general->period_is_out || !search_has_plan(search) || !search_spend(search, 0))
+        return;
+    if (!general->period)
+        general->period = period_open(general->relaxation_scope);
+    general->period_is_out =
+        !general->period || !period_advance(general->period, PERIOD_SHARE * general->effort);
+    if (search_is_settled(search))
+        search->algorithm = PERIOD_ALGORITHM;
+}
+
 /* A bound above the objective's own limit leaves no plan. */
 static bool goes_on(struct search *search)
 {
@@ -181,6 +198,8 @@ static void run_rounds(struct general *general)
         search->settings.no_shortcuts ? GENERAL_FIRST_EFFORT / 100 : GENERAL_FIRST_EFFORT + 200 * n;
     general->rule_tree.is_out = !branching_suits(&general->problem);
     general->relaxation_is_out |= !general->rule_tree.is_out; /* Its root is that relaxation. */
+    general->period_is_out = general->is_web || !period_takes_rules(search);
+    general->relaxation_is_out |= !general->period_is_out;
     general->sweeps.weights = general->weights;
     general->sweeps.is_small = general->is_small;
     general->sweeps.width = general->is_small ? SETS_SMALL_WIDTH : 1;
@@ -192,6 +211,7 @@ static void run_rounds(struct general *general)
     }
     for (int idle = 0; goes_on(search) && idle < MOST_IDLE_ROUNDS; general->round++) {
         double value = search_value(search);
+        run_period_method(general);
         search_in_parallel(search, 3, run_part, general);
         idle = general->sweeps.are_out && search_value(search) == value ? idle + 1 : 0;
         if (general->round % 2 && goes_on(search) && !search_has_plan(search) &&
@@ -251,5 +271,6 @@ void solve_general(struct search *search)
                             (tables ? PART_COSTS : 0)) &&
         !refute_by_windows(&general.problem) && open_search(&general, &scope))
         run_rounds(&general);
+    period_close(general.period);
     search_release(&general.relaxed);
 }

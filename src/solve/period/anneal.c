@@ -1,188 +1,173 @@
 /* The period itself is a poor guide, as it sees only the bottleneck. The energy here is each
  * processor's overrun of a target just below the best period so far, weighted. A processor that
  * keeps overrunning gains weight, so the weights come to say what its time is worth. A move sends
- * a service to another processor, and mostly sends one from there back. */
+ * a service to another processor, and mostly sends one from there back.
+ *
+ * Moves keep `after`. They may break the other rules, at a penalty whose weight adapts likewise. */
 #include "solve/period/anneal.h"
 
-#include <limits.h>
-
 enum { WORK_PER_BATCH = 10000 };
-
-/* Where service i would take its turn on u. */
-static inline int layout_slot(const struct layout *layout, int u, int i)
-{
-    const struct sequence *sequence = &layout->sequence[u];
-    int place = layout->problem->place[cell(layout->problem->n, u, i)];
-    int first = 0;
-    for (int left = sequence->count + 1; left > 1; left -= left / 2)
-        first += sequence->turn[first + left / 2 - 1].place < place ? left / 2 : 0;
-    return first;
-}
-
-/* What processor u would do without service `gone` and with service `added`; -1 for none. */
-static inline struct effect layout_effect(const struct layout *layout, int u, int gone, int added)
-{
-    const struct problem *problem = layout->problem;
-    const struct sequence *sequence = &layout->sequence[u];
-    const struct turn *turn = sequence->turn;
-    struct effect effect = {turn[0].time, turn[sequence->count].volume};
-    int left_at = sequence->count;
-    double undo = 1;
-    if (gone >= 0) {
-        left_at = layout->position[gone];
-        undo = 1 / larger(problem->selectivity[gone], 1e-100);
-        effect.time += turn[left_at + 1].time * undo - turn[left_at].time;
-        effect.volume *= undo;
-    }
-    if (added >= 0) {
-        int at = layout_slot(layout, u, added);
-        double sigma = larger(problem->selectivity[added], 1e-100);
-        double volume = turn[at].volume * (at > left_at ? undo : 1);
-        double later =
-            at > left_at ? turn[at].time * undo : turn[at].time - turn[0].time + effect.time;
-        effect.time += volume * problem->cost[cell(problem->n, u, added)] + (sigma - 1) * later;
-        effect.volume *= sigma;
-    }
-    return effect;
-}
-
-/* The cycle time is this times the volume coming in, plus the sequence's delay. */
-static inline double layout_unit_cycle(const struct layout *layout, int u, struct effect effect)
-{
-    const struct sequence *sequence = &layout->sequence[u];
-    double send = effect.volume * sequence->out;
-    if (layout->problem->model->overlap)
-        return larger(sequence->in, larger(effect.time, send)) * sequence->per_copy;
-    return (sequence->in + effect.time + send) * sequence->per_copy;
-}
-
-static bool layout_init(struct layout *layout, struct scope *scope, const struct problem *problem)
-{
-    const struct model *model = problem->model;
-    *layout = (struct layout){.problem = problem};
-    struct turn *turns;
-    ALLOCATE(scope, turns, cell(problem->n + 1, problem->m, 0));
-    ALLOCATE(scope, layout->sequence, problem->m);
-    ALLOCATE(scope, layout->host, problem->n);
-    ALLOCATE(scope, layout->position, problem->n);
-    if (scope->failed)
-        return false;
-    for (int u = 0; u < problem->m; u++) {
-        double per_copy = 1 / model->processors[u].replicas;
-        struct link in = link_seen_from(model, u, u);
-        struct link out = link_seen_from(model, u + 1, u);
-        layout->sequence[u] = (struct sequence){.turn = &turns[cell(problem->n + 1, u, 0)],
-                                                .in = in.per_unit,
-                                                .out = out.per_unit,
-                                                .per_copy = per_copy,
-                                                .delay = (in.delay + out.delay) * per_copy};
-    }
-    return true;
-}
-
-static void add_up(struct layout *layout, int u)
-{
-    const struct problem *problem = layout->problem;
-    struct sequence *sequence = &layout->sequence[u];
-    struct turn *turn = sequence->turn;
-    double volume = 1;
-    for (int k = 0; k < sequence->count; k++) {
-        layout->position[turn[k].i] = k;
-        turn[k].volume = volume;
-        /* A selectivity of 0 is taken as tiny, so that removing the service can undo it. */
-        volume = volume_after(volume, larger(problem->selectivity[turn[k].i], 1e-100));
-    }
-    turn[sequence->count] = (struct turn){volume, 0, INT_MAX, -1};
-    for (int k = sequence->count - 1; k >= 0; k--)
-        turn[k].time =
-            turn[k + 1].time + turn[k].volume * problem->cost[cell(problem->n, u, turn[k].i)];
-}
-
-static void layout_rebuild(struct layout *layout)
-{
-    const struct problem *problem = layout->problem;
-    for (int u = 0; u < problem->m; u++) {
-        struct sequence *sequence = &layout->sequence[u];
-        sequence->count = 0;
-        for (int k = 0; k < problem->allowed[u]; k++) {
-            int i = problem->order[cell(problem->n, u, k)];
-            if (layout->host[i] == u)
-                sequence->turn[sequence->count++] = (struct turn){.place = k, .i = i};
-        }
-        add_up(layout, u);
-    }
-}
-
-static void layout_move(struct layout *layout, int i, int to)
-{
-    int from = layout->host[i];
-    struct sequence *sequence = &layout->sequence[from];
-    int at = layout->position[i];
-    memmove(&sequence->turn[at], &sequence->turn[at + 1],
-            (size_t)(sequence->count-- - at) * sizeof *sequence->turn);
-    add_up(layout, from);
-
-    sequence = &layout->sequence[to];
-    at = layout_slot(layout, to, i);
-    memmove(&sequence->turn[at + 1], &sequence->turn[at],
-            (size_t)(sequence->count++ - at) * sizeof *sequence->turn);
-    sequence->turn[at] =
-        (struct turn){.place = layout->problem->place[cell(layout->problem->n, to, i)], .i = i};
-    add_up(layout, to);
-    layout->host[i] = to;
-}
 
 bool annealer_init(struct annealer *annealer, struct scope *scope, const struct problem *problem,
                    uint64_t seed)
 {
-    *annealer = (struct annealer){.random = seed};
+    *annealer = (struct annealer){.random = seed, .rules = rules_of(problem), .latency_weight = 1};
+    annealer->latency_room = annealer->rules & TRAIT_MAX_LATENCY ? latency_room(problem) : INFINITY;
+    ordering_init(&annealer->ordering, scope, problem);
     ALLOCATE(scope, annealer->state, problem->m);
     ALLOCATE(scope, annealer->recent_host, problem->n);
     ALLOCATE(scope, annealer->best_host, problem->n);
     if (!layout_init(&annealer->layout, scope, problem))
         return false;
     for (int u = 0; u < problem->m; u++)
-        annealer->state[u].weight = 1;
+        annealer->state[u].weight = annealer->state[u].misfit_weight = 1;
+    double memory = DBL_MIN;
     for (int i = 0; i < problem->n; i++) {
+        memory += problem->model->services[i].memory / problem->n;
         for (int k = 0; k < RECENT_HOSTS; k++)
             annealer->recent_host[i][k] = random_below(&annealer->random, problem->m);
     }
+    annealer->per_memory = 1 / memory;
     return true;
+}
+
+static double overrun_energy(double overrun)
+{
+    return MOVES_SLACK_WEIGHT * overrun + larger(overrun, 0);
 }
 
 static double energy_of(const struct annealer *annealer, int u, double cycle)
 {
-    double overrun = cycle * annealer->per_target - 1;
-    return annealer->state[u].weight * (MOVES_SLACK_WEIGHT * overrun + larger(overrun, 0));
+    const struct stage_state *state = &annealer->state[u];
+    return state->weight * overrun_energy(cycle * annealer->per_target - 1) +
+           state->misfit_weight * state->misfit;
 }
 
-static double cycle_of(const struct annealer *annealer, int u, double volume)
+static double latency_energy(const struct annealer *annealer, double latency)
 {
-    return volume * annealer->state[u].unit_cycle + annealer->layout.sequence[u].delay;
+    return annealer->latency_weight *
+           overrun_energy((latency - annealer->latency_room) * annealer->per_target);
+}
+
+static double cycle_of(const struct annealer *annealer, int u, double volume, double data)
+{
+    double compute = volume * annealer->state[u].time;
+    double links = data * annealer->state[u].link_time;
+    bool overlap = annealer->layout.problem->model->overlap;
+    return (overlap ? larger(compute, links) : compute + links) +
+           annealer->layout.sequence[u].delay;
+}
+
+/* Its computing, and its link out unless that is the last. */
+static double latency_of(const struct annealer *annealer, int u, double volume, double data)
+{
+    const struct model *model = annealer->layout.problem->model;
+    const struct stage_state *state = &annealer->state[u];
+    double per_unit = u + 1 < model->m ? model->links[u + 1].per_unit : 0;
+    return volume * state->time * model->processors[u].replicas +
+           data * state->data_pass * per_unit;
+}
+
+/* Counts service i in or out of what the rules see of processor u. */
+static void count_service(struct annealer *annealer, int u, int i, int sign)
+{
+    const struct problem *problem = annealer->layout.problem;
+    const struct service *service = &problem->model->services[i];
+    struct stage_state *state = &annealer->state[u];
+    if (annealer->rules & TRAIT_SIZE_FACTOR && service->data_factor != service->selectivity)
+        state->size *= sign > 0 ? size_factor(service) : 1 / size_factor(service);
+    state->memory += sign * service->memory;
+    state->count += sign;
+    /* A guess, which spares nothing that might gain: the order is worked out if the move is kept.
+     */
+    if (sign < 0 && state->order_cost > 0 && has_neighbours(problem->model, i))
+        state->order_cost = 0;
 }
 
 static void set_effect(struct annealer *annealer, int u, int gone, int added)
 {
+    const struct problem *problem = annealer->layout.problem;
+    const struct sequence *sequence = &annealer->layout.sequence[u];
+    struct stage_state *state = &annealer->state[u];
     struct effect effect = layout_effect(&annealer->layout, u, gone, added);
-    annealer->state[u].unit_cycle = layout_unit_cycle(&annealer->layout, u, effect);
-    annealer->state[u].pass = effect.volume;
+    if (annealer->rules) {
+        if (gone >= 0)
+            count_service(annealer, u, gone, -1);
+        if (added >= 0)
+            count_service(annealer, u, added, 1);
+        const struct processor *processor = &problem->model->processors[u];
+        double excess = (state->memory - processor->memory * LIMIT_SLACK) * annealer->per_memory;
+        state->misfit = grain(problem) *
+                        (larger(excess, 0) + int_max(processor->min_services - state->count, 0));
+    }
+    state->time = effect.time * (1 + state->order_cost) * sequence->per_copy;
+    state->pass = effect.volume;
+    state->data_pass = effect.volume * state->size;
+    double send = state->data_pass * sequence->out;
+    state->link_time =
+        (problem->model->overlap ? larger(sequence->in, send) : sequence->in + send) *
+        sequence->per_copy;
 }
 
-/* Brings the volumes and energies up to date, and returns the period. */
+static bool is_overtaking(const struct layout *layout, int i)
+{
+    struct service_list leaders = leaders_of(layout->problem->model, i);
+    for (int e = 0; e < leaders.count; e++) {
+        int leader = leaders.items[e];
+        if (layout->host[leader] == layout->host[i] &&
+            layout->position[leader] > layout->position[i])
+            return true;
+    }
+    return false;
+}
+
+/* Works out processor u's state from the layout, and returns the work done. */
+static uint64_t measure_stage(struct annealer *annealer, int u)
+{
+    const struct sequence *sequence = &annealer->layout.sequence[u];
+    struct stage_state *state = &annealer->state[u];
+    uint64_t work = 10 * (uint64_t)sequence->count;
+    bool needs_order = false;
+    state->size = 1;
+    state->memory = state->order_cost = state->count = 0;
+    for (int k = 0; annealer->rules && k < sequence->count; k++) {
+        count_service(annealer, u, sequence->turn[k].i, 1);
+        needs_order |= is_overtaking(&annealer->layout, sequence->turn[k].i);
+    }
+    if (needs_order) {
+        for (int k = 0; k < sequence->count; k++)
+            annealer->ordering.members[k] = sequence->turn[k].i;
+        double ratio =
+            find_best_order(&annealer->ordering, u, sequence->count) / sequence->turn[0].time;
+        state->order_cost = isfinite(ratio) ? ratio - 1 : 0;
+        work += annealer->ordering.work;
+    }
+    set_effect(annealer, u, -1, -1);
+    return annealer->rules ? work + 5 * (uint64_t)sequence->count : work;
+}
+
+/* Brings the volumes and energies up to date. Returns the period, or INFINITY if a rule is broken.
+ */
 static double refresh(struct annealer *annealer)
 {
     const struct problem *problem = annealer->layout.problem;
     double volume = problem->model->input_size;
+    double data = volume;
     double period = 0;
+    annealer->latency = 0;
     for (int u = 0; u < problem->m; u++) {
         struct stage_state *state = &annealer->state[u];
-        double cycle = cycle_of(annealer, u, volume);
+        double cycle = cycle_of(annealer, u, volume, data);
         state->volume = volume;
+        state->data = data;
         state->energy = energy_of(annealer, u, cycle);
-        period = larger(period, cycle);
+        period = state->misfit > 0 ? INFINITY : larger(period, cycle);
+        if (annealer->rules & TRAIT_MAX_LATENCY)
+            annealer->latency += state->latency = latency_of(annealer, u, volume, data);
         volume = volume_after(volume, state->pass);
+        data = volume_after(data, state->data_pass);
     }
-    return period;
+    return annealer->latency > annealer->latency_room ? INFINITY : period;
 }
 
 static void keep_as_best(struct annealer *annealer, double period)
@@ -190,7 +175,8 @@ static void keep_as_best(struct annealer *annealer, double period)
     const struct problem *problem = annealer->layout.problem;
     memcpy(annealer->best_host, annealer->layout.host, (size_t)problem->n * sizeof(int));
     annealer->best_period = period;
-    annealer->per_target = 1 / larger(period * (1 - MOVES_AIM_BELOW * grain(problem)), DBL_MIN);
+    double known = period < INFINITY ? period : search_value(problem->search);
+    annealer->per_target = 1 / larger(known * (1 - MOVES_AIM_BELOW * grain(problem)), DBL_MIN);
     refresh(annealer);
 }
 
@@ -220,6 +206,20 @@ struct step {
     int u, v;
 };
 
+/* Whether service i may go to processor u, if `other` goes the opposite way. */
+static bool keeps_after(const struct layout *layout, int i, int u, int other)
+{
+    struct service_list leaders = leaders_of(layout->problem->model, i);
+    struct service_list followers = followers_of(layout->problem->model, i);
+    struct service_list passed = u < layout->host[i] ? leaders : followers;
+    for (int e = 0; e < passed.count; e++) {
+        int host = layout->host[passed.items[e]];
+        if (passed.items[e] == other || (u < layout->host[i] ? host > u : host < u))
+            return false;
+    }
+    return true;
+}
+
 static bool pick_step(struct annealer *annealer, struct step *step)
 {
     const struct layout *layout = &annealer->layout;
@@ -238,49 +238,76 @@ static bool pick_step(struct annealer *annealer, struct step *step)
     return problem->cost[cell(problem->n, u, step->j)] < INFINITY;
 }
 
+/* Since the last refresh. */
 static double energy_change(const struct annealer *annealer, struct step step)
 {
-    int first = step.u < step.v ? step.u : step.v;
-    int last = step.u + step.v - first;
+    int first = int_min(step.u, step.v);
+    int last = int_max(step.u, step.v);
     double volume = annealer->state[first].volume;
+    double data = annealer->state[first].data;
     double change = 0;
+    double latency = annealer->latency;
     for (int u = first; u <= last; u++) {
-        change += energy_of(annealer, u, cycle_of(annealer, u, volume)) - annealer->state[u].energy;
-        volume = volume_after(volume, annealer->state[u].pass);
+        const struct stage_state *state = &annealer->state[u];
+        change += energy_of(annealer, u, cycle_of(annealer, u, volume, data)) - state->energy;
+        if (annealer->rules & TRAIT_MAX_LATENCY)
+            latency += latency_of(annealer, u, volume, data) - state->latency;
+        volume = volume_after(volume, state->pass);
+        data = volume_after(data, state->data_pass);
     }
+    if (annealer->rules & TRAIT_MAX_LATENCY)
+        change += latency_energy(annealer, latency) - latency_energy(annealer, annealer->latency);
     return change;
+}
+
+static void take_step(struct annealer *annealer, struct step step)
+{
+    move(annealer, step.i, step.v);
+    if (step.j >= 0)
+        move(annealer, step.j, step.u);
 }
 
 /* Returns the work done. */
 static uint64_t try_step(struct annealer *annealer, double temperature)
 {
     struct step step;
+    const struct layout *layout = &annealer->layout;
     if (!pick_step(annealer, &step))
         return 10;
+    if (annealer->rules & TRAIT_AFTER &&
+        (!keeps_after(layout, step.i, step.v, step.j) ||
+         (step.j >= 0 && !keeps_after(layout, step.j, step.u, step.i))))
+        return 30;
     struct stage_state *state = annealer->state;
     struct stage_state before[] = {state[step.u], state[step.v]};
     set_effect(annealer, step.u, step.i, step.j);
     set_effect(annealer, step.v, step.j, step.i);
     double change = energy_change(annealer, step);
-    const struct layout *layout = &annealer->layout;
-    uint64_t work = 70 + (uint64_t)layout->problem->m;
-    if (!anneal_accepts(change, temperature, &annealer->random)) {
+    uint64_t work = (annealer->rules ? 100 : 70) + (uint64_t)layout->problem->m;
+    bool is_kept = anneal_accepts(change, temperature, &annealer->random);
+    if (is_kept) {
+        take_step(annealer, step);
+        work = 3 * work + measure_stage(annealer, step.u) + measure_stage(annealer, step.v);
+    }
+    /* Trying what the best orders add as a move of its own gives the same odds as trying both at
+     * once. */
+    if (is_kept && (state[step.u].order_cost > 0 || state[step.v].order_cost > 0) &&
+        !anneal_accepts(energy_change(annealer, step) - larger(change, 0), temperature,
+                        &annealer->random)) {
+        take_step(annealer, (struct step){step.i, step.j, step.v, step.u});
+        is_kept = false;
+    }
+    if (!is_kept) {
         state[step.u] = before[0];
         state[step.v] = before[1];
         return work;
     }
-    move(annealer, step.i, step.v);
-    if (step.j >= 0)
-        move(annealer, step.j, step.u);
-    set_effect(annealer, step.u, -1, -1);
-    set_effect(annealer, step.v, -1, -1);
     double period = refresh(annealer);
     if (period < annealer->best_period) {
         keep_as_best(annealer, period);
         work += (uint64_t)layout->problem->n / 4;
     }
-    return 3 * work +
-           10 * (uint64_t)(layout->sequence[step.u].count + layout->sequence[step.v].count);
+    return work;
 }
 
 static void adapt_weights(struct annealer *annealer, double rate)
@@ -289,22 +316,43 @@ static void adapt_weights(struct annealer *annealer, double rate)
     double total = 0;
     for (int u = 0; u < m; u++) {
         struct stage_state *state = &annealer->state[u];
-        if (cycle_of(annealer, u, state->volume) * annealer->per_target > 1)
+        if (cycle_of(annealer, u, state->volume, state->data) * annealer->per_target > 1)
             state->weight *= 1 + rate;
         total += state->weight;
+        state->misfit_weight = adapt_penalty(
+            state->misfit_weight, state->misfit > 0 ? 1 + rate : 1 - rate * MOVES_MISFIT_FALL, 1);
     }
     for (int u = 0; u < m; u++)
         annealer->state[u].weight = adapt_penalty(annealer->state[u].weight, m / total, 1);
+    bool is_late = annealer->latency > annealer->latency_room;
+    annealer->latency_weight = adapt_penalty(annealer->latency_weight,
+                                             is_late ? 1 + rate : 1 - rate * MOVES_LATENCY_FALL, 1);
     refresh(annealer);
+}
+
+/* Moves each service on, to the first processor that it and its leaders allow. */
+static void follow_leaders(const struct problem *problem, int *host)
+{
+    for (int k = 0; k < problem->n; k++) {
+        int i = service_in_order(problem->model, k);
+        struct service_list leaders = leaders_of(problem->model, i);
+        for (int e = 0; e < leaders.count; e++)
+            host[i] = int_max(host[i], host[leaders.items[e]]);
+        while (problem->cost[cell(problem->n, host[i], i)] == INFINITY)
+            host[i]++;
+        assert(host[i] <= problem->last[i]);
+    }
 }
 
 void anneal_start(struct annealer *annealer, const int *host, double heat, uint64_t length)
 {
     const struct problem *problem = annealer->layout.problem;
     memcpy(annealer->layout.host, host, (size_t)problem->n * sizeof *host);
+    if (annealer->rules & TRAIT_AFTER)
+        follow_leaders(problem, annealer->layout.host);
     layout_rebuild(&annealer->layout);
     for (int u = 0; u < problem->m; u++)
-        set_effect(annealer, u, -1, -1);
+        measure_stage(annealer, u);
     keep_as_best(annealer, refresh(annealer));
     double first = larger(heat * MOVES_HOTTEST, MOVES_COLDEST);
     double last = heat > 0 ? MOVES_COLDEST : MOVES_COLDEST / 8;

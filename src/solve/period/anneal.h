@@ -3,57 +3,40 @@
 #define PLACER_SOLVE_PERIOD_ANNEAL_H
 
 #include "solve/heuristics/annealing.h"
-#include "solve/period/room.h"
-
-/* One service's turn on a processor, for a volume of 1 coming in. */
-struct turn {
-    double volume; /* Before it. */
-    double time;   /* Of it and of all after it. */
-    int place;     /* In the processor's rank order. */
-    int i;
-};
-
-/* For a volume of 1 coming in. */
-struct effect {
-    double time;
-    double volume; /* Going out. */
-};
-
-struct sequence {
-    struct turn *turn; /* One more than `count`, which closes the list. */
-    int count;
-    double in, out, per_copy, delay;
-};
-
-/* A plan held so that a move can be evaluated in about constant time. That steers the search and
- * proves nothing: a plan is evaluated afresh when it is offered. */
-struct layout {
-    const struct problem *problem;
-    struct sequence *sequence;
-    int *host;
-    int *position; /* Of each service in its host's turns. */
-};
+#include "solve/period/layout.h"
+#include "solve/period/ordering.h"
 
 enum { RECENT_HOSTS = 4 };
 
 /* A processor in the plan that is being annealed. */
 struct stage_state {
-    double unit_cycle, pass; /* For a volume of 1 coming in: its cycle time, and what goes out. */
-    double volume;           /* Coming in. */
+    double time, link_time; /* Of each replica, for a volume of 1 and for data of 1 coming in. */
+    double pass, data_pass; /* What then goes out. */
+    double volume, data;    /* Coming in. */
     double weight;
-    double energy;
+    double energy, latency;
+
+    double size, memory; /* Its services' size factors multiplied, and their memory added up. */
+    int count;
+    double order_cost; /* What `after` adds to the time, as a fraction. */
+    double misfit;     /* About how many services it has too many or too few. */
+    double misfit_weight;
 };
 
 struct annealer {
     struct layout layout;
     struct stage_state *state;
+    unsigned rules;
+    struct ordering ordering;
+    double per_memory; /* 1 / a usual service's. */
+    double latency, latency_room, latency_weight;
     int (*recent_host)[RECENT_HOSTS]; /* For each service, the processors that it was on most
                                          recently. */
     uint64_t random;
 
     struct cooling cooling;
     double per_target; /* 1 / the period aimed at. */
-    int *best_host;    /* The best plan of the run. */
+    int *best_host;    /* The best valid plan of the run. */
     double best_period;
 };
 

@@ -150,8 +150,7 @@ void period_beam_start(struct beam *beam, int *host, double period, uint64_t wor
 static void begin_levels(struct beam *beam, double excess)
 {
     fill_prepare_dual(&beam->fill, beam->lp, beam->basis, PERIOD_BEAM_OVERDRAFT * excess - 1e-3);
-    struct entry entry = {beam->lp->problem->model->input_size, 0, beam->fill.budget};
-    beam->prefixes[0] = (struct prefix){entry, 0, 0};
+    beam->prefixes[0] = (struct prefix){first_entry(&beam->fill), 0, 0};
     beam->count[0] = 1;
     beam->level = 0;
     beam->fill.collect = collect;

@@ -1,5 +1,7 @@
 #include "solve/period/branching.h"
 
+#include "solve/period/rows.h"
+
 bool branching_init(struct branching *branching, struct scope *scope, struct lp *lp)
 {
     *branching = (struct branching){.lp = lp};
@@ -19,9 +21,15 @@ double branching_weigh_chords(struct branching *branching, const struct basis *b
     for (int u = 0; u < branching->lp->problem->m; u++) {
         double multiplier =
             branching->chord_gain[u] + BRANCH_IDLE_MULTIPLIER / branching->lp->problem->m;
-        branching->chord_gain[u] = multiplier * chord_error(basis, u, branching->lp->stage[u].drop);
-        total += branching->chord_gain[u];
+        branching->chord_gain[u] = multiplier * chord_error(branching->lp, basis, u);
     }
+    for (int r = 0; r < basis->rows; r++) {
+        const struct row *row = &basis->row[r];
+        if (row->kind == ROW_LATENCY)
+            branching->chord_gain[row->u] += row->multiplier * latency_error(branching->lp, row->u);
+    }
+    for (int u = 0; u < branching->lp->problem->m; u++)
+        total += branching->chord_gain[u];
     return total;
 }
 
@@ -58,9 +66,9 @@ static void consider_share(struct branching *branching, const struct basis *basi
     double size = 0;
     for (int r = 0; r < basis->rows; r++) {
         const struct row *row = &basis->row[r];
-        if (row->u == u && row->kind == ROW_LOAD)
-            size += row->multiplier * (basis->weight[cell(simplex->n, r, i)] -
-                                       row->slope * larger(simplex->drop[i], 0));
+        if (row->u == u && (row->kind == ROW_LOAD || row->kind >= ROW_CAPACITY))
+            size += row->multiplier * fabs(basis->weight[cell(simplex->n, r, i)] -
+                                           row->slope * larger(simplex->drop[i], 0));
     }
     size += 1e-9;
     consider(branching, best, (struct branch){i, u, 0, {size * amount, size * (1 - amount)}, 0});
@@ -70,7 +78,7 @@ static int places_of(const struct branching *branching, const struct basis *basi
 {
     int places = 0;
     for (int u = 0; u < branching->lp->problem->m; u++)
-        places += basis->allow[cell(branching->lp->problem->n, u, i)];
+        places += lp_allows(branching->lp, basis, i, u);
     return places;
 }
 
@@ -80,7 +88,7 @@ struct branch branching_choose(struct branching *branching, const struct basis *
     struct branch best = {.u = -1, .score = 1e-30};
     for (int k = 0; k < basis->rows - 1; k++) {
         struct share share = basis->share[k];
-        if (places_of(branching, basis, share.i) == 1)
+        if (share.i == problem->n || places_of(branching, basis, share.i) == 1)
             continue;
         consider_share(branching, basis, &best, share.i, share.u, share.amount);
         if (basis->shares[share.i] == 1)
@@ -93,7 +101,8 @@ struct branch branching_choose(struct branching *branching, const struct basis *
         drop = smaller(larger(drop, basis->least_drop[u] + width / 5),
                        basis->most_drop[u] - width / 5);
         double moved = branching->chord_gain[u];
-        if (width > BRANCH_NARROWEST_WINDOW && lp_overloads(branching->lp, u))
+        if (width > BRANCH_NARROWEST_WINDOW &&
+            (is_overloaded(branching->lp, u) || latency_error(branching->lp, u) > 0))
             consider(branching, &best, (struct branch){-1, u, drop, {moved, moved}, 0});
     }
     for (int i = 0; best.u < 0 && i < problem->n; i++) {

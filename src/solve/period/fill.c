@@ -8,11 +8,18 @@
  * followed up only once. */
 #include "solve/period/fill.h"
 
+#include "solve/period/fill_rules.h"
 #include "util/random.h"
 
 enum { STEP_WORK = 12, FIRST_SEEN_SLOTS = 256, MOST_SEEN_WORDS = 1 << 20 };
 
 static const double slope_share[FILL_SLOPES] = {1, 0.25, -0.25, -2};
+
+/* A slot of the cache holds a label, a set, and the least latency that it was reached with. */
+static size_t slot_words(const struct fill *fill)
+{
+    return 1 + fill->words + (fill->rules & TRAIT_MAX_LATENCY ? 1 : 0);
+}
 
 bool fill_init(struct fill *fill, struct scope *scope, const struct problem *problem, bool collects)
 {
@@ -20,6 +27,7 @@ bool fill_init(struct fill *fill, struct scope *scope, const struct problem *pro
     size_t m = (size_t)problem->m;
     size_t words = bitset_words(problem->n);
     *fill = (struct fill){.problem = problem,
+                          .rules = rules_of(problem),
                           .scope = scope,
                           .words = words,
                           .seen_mask = FIRST_SEEN_SLOTS - 1,
@@ -29,7 +37,9 @@ bool fill_init(struct fill *fill, struct scope *scope, const struct problem *pro
     ALLOCATE(scope, fill->later, n);
     ALLOCATE(scope, fill->placed, words);
     ALLOCATE(scope, fill->host, n);
-    ALLOCATE(scope, fill->seen, FIRST_SEEN_SLOTS * (words + 1));
+    ALLOCATE(scope, fill->seen, FIRST_SEEN_SLOTS * slot_words(fill));
+    ordering_init(&fill->ordering, scope, problem);
+    fill->latency_room = fill->rules & TRAIT_MAX_LATENCY ? latency_room(problem) : INFINITY;
     if (collects)
         ALLOCATE(scope, fill->marks, 1 << FILL_MARK_BITS);
     return !scope->failed;
@@ -41,7 +51,8 @@ static struct bin *start_bin(struct fill *fill, int u, double period)
     for (int i = 0; u + 1 == fill->problem->m && i < n; i++)
         fill->later[i] = INFINITY;
     struct option *options = &fill->options[cell(2 * (n + 1), u, 0)];
-    fill->bin[u] = (struct bin){.room = room_at(fill->problem->model, u, period),
+    fill->period = period;
+    fill->bin[u] = (struct bin){.room = room_for_volumes(fill->problem, u, period),
                                 .least_drop = -INFINITY,
                                 .most_drop = INFINITY,
                                 .options = options,
@@ -56,6 +67,8 @@ static struct option *add_option(struct fill *fill, int u, int i, double reduced
     double least = smaller(reduced_cost, fill->later[i]);
     struct option *option = &fill->bin[u].options[fill->bin[u].count++];
     *option = (struct option){.i = i,
+                              .has_rules = fill->rules && (problem->model->services[i].memory > 0 ||
+                                                           has_neighbours(problem->model, i)),
                               .take = reduced_cost - least,
                               .leave = fill->later[i] - least,
                               .cost = problem->cost[cell(problem->n, u, i)],
@@ -78,7 +91,8 @@ void fill_prepare_plain(struct fill *fill, double period, const double *least_vo
 {
     const struct problem *problem = fill->problem;
     fill->budget = 0;
-    fill->only_full = true;
+    fill->basis = NULL;
+    fill->only_full = !fill->rules;
     for (int u = problem->m - 1; u >= 0; u--) {
         struct room room = start_bin(fill, u, period)->room;
         for (int k = 0; k < problem->allowed[u]; k++) {
@@ -95,12 +109,14 @@ static void add_dual_row(struct fill *fill, const struct basis *basis, int r)
 {
     const struct row *row = &basis->row[r];
     struct bin *bin = &fill->bin[row->u];
-    double allowance = LONG_SUM_ERROR * row->multiplier *
-                       (fabs(row->limit) + fabs(row->slope) * (1 + fabs(bin->most_drop)));
+    double allowance = row_allowance(fill, row);
+    fill->budget += 2 * allowance;
+    if (counts_at_close(row))
+        return;
     bin->limit += row->multiplier * row->limit + allowance;
     bin->slope += row->multiplier * row->slope;
-    fill->budget += 2 * allowance;
-    const double *weight = &basis->weight[cell(fill->problem->n, r, 0)];
+    bin->size_slope += row->multiplier * row->size_slope;
+    const double *weight = &basis->weight[cell(fill->lp->simplex.n, r, 0)];
     for (int k = 0; k < bin->count; k++)
         bin->options[k].weight += row->multiplier * weight[bin->options[k].i];
 }
@@ -112,6 +128,9 @@ void fill_prepare_dual(struct fill *fill, const struct lp *lp, const struct basi
     const struct simplex *simplex = &lp->simplex;
     /* A set that is full now need not be when the tree goes on with a shorter period. */
     fill->only_full = false;
+    fill->lp = lp;
+    fill->basis = basis;
+    fill->latency_rate = lp->latency_room > 0 ? -simplex->home_rate[problem->n] : 0;
     fill->budget = smaller(-excess, DBL_MAX / 4);
     for (int u = problem->m - 1; u >= 0; u--) {
         struct bin *bin = start_bin(fill, u, lp->period);
@@ -119,7 +138,7 @@ void fill_prepare_dual(struct fill *fill, const struct lp *lp, const struct basi
         bin->most_drop = basis->most_drop[u] + LONG_SUM_ERROR;
         for (int k = 0; k < problem->allowed[u]; k++) {
             int i = problem->order[cell(problem->n, u, k)];
-            double reduced_cost = simplex->rate[cell(problem->n, u, i)] - simplex->home_rate[i];
+            double reduced_cost = simplex->rate[cell(simplex->n, u, i)] - simplex->home_rate[i];
             if (reduced_cost <= fill->budget)
                 add_option(fill, u, i, reduced_cost)->drop = lp->drop[i];
         }
@@ -134,7 +153,7 @@ void fill_prepare_dual(struct fill *fill, const struct lp *lp, const struct basi
 static void grow_cache(struct fill *fill)
 {
     size_t slots = 8 * (fill->seen_mask + 1);
-    size_t words = slots * (fill->words + 1);
+    size_t words = slots * slot_words(fill);
     uint64_t *larger_cache;
     fill->seen_uses = 0;
     if (words > MOST_SEEN_WORDS ||
@@ -147,7 +166,7 @@ static void grow_cache(struct fill *fill)
 }
 
 /* Notes the state, and says whether it was noted already. */
-static bool was_seen(struct fill *fill, int u)
+static bool was_seen(struct fill *fill, int u, double latency)
 {
     if (u == 1 || u + 1 == fill->problem->m) /* It cannot repeat, or is quicker to try again. */
         return false;
@@ -157,12 +176,18 @@ static bool was_seen(struct fill *fill, int u)
     uint64_t hash = (uint64_t)u;
     for (size_t word = 0; word < fill->words; word++)
         hash = hash_mix(hash, fill->placed[word]);
-    uint64_t *slot = &fill->seen[(hash >> 40 & fill->seen_mask) * (fill->words + 1)];
+    uint64_t *slot = &fill->seen[(hash >> 40 & fill->seen_mask) * slot_words(fill)];
     bool same = slot[0] == label;
     slot[0] = label;
     for (size_t word = 0; word < fill->words; word++) {
         same &= slot[word + 1] == fill->placed[word];
         slot[word + 1] = fill->placed[word];
+    }
+    if (fill->rules & TRAIT_MAX_LATENCY) {
+        double least;
+        memcpy(&least, &slot[fill->words + 1], sizeof least);
+        same &= least <= latency;
+        memcpy(&slot[fill->words + 1], same ? &least : &latency, sizeof least);
     }
     return same;
 }
@@ -207,23 +232,25 @@ static bool close_bin(struct fill *fill, int u, const struct load *load)
     if (time > bin->room.time || load->volume > bin->room.most_out ||
         load->peak_drop < bin->least_drop || load->slack < 0)
         return false;
+    struct entry next = {load->volume, load->drop, load->budget - load->slack, .size = 1};
+    if (fill->rules && !close_by_rules(fill, u, &next))
+        return false;
     if (u + 1 == fill->problem->m)
         return true;
     if (fill->only_full && time + load->least_left < bin->room.time)
         return false;
-    struct entry next = {load->volume, load->drop, load->budget - load->slack};
     if (!fill->collect)
-        return !was_seen(fill, u + 1) && enter(fill, u + 1, next);
+        return !was_seen(fill, u + 1, next.latency) && enter(fill, u + 1, next);
     fill->collect(fill->context, next);
     return false;
 }
 
 static bool decide(struct fill *fill, int u, const struct option *option, struct load load)
 {
-    const struct bin *bin = &fill->bin[u];
+    struct bin *bin = &fill->bin[u];
     for (; can_afford(fill, option, &load); option++) {
         fill->meter.spent += STEP_WORK;
-        if (option == bin->open + bin->open_count)
+        if (option == bin->open + fill->problem->n)
             return close_bin(fill, u, &load);
         if (fill->collect && is_dominated(fill, option, &load))
             return false;
@@ -239,15 +266,21 @@ static bool decide(struct fill *fill, int u, const struct option *option, struct
                              load.least_left};
         if (taken.time <= bin->room.time && taken.peak_drop <= bin->most_drop &&
             can_afford(fill, option + 1, &taken) &&
-            (equal < 0 || bitset_has(fill->placed, equal))) {
+            (equal < 0 || bitset_has(fill->placed, equal)) &&
+            (!option->has_rules || may_take(fill, u, i))) {
+            double memory = bin->memory;
+            bin->memory -= option->has_rules ? fill->problem->model->services[i].memory : 0;
             fill->host[i] = u;
             bitset_add(fill->placed, i);
             if (decide(fill, u, option + 1, taken))
                 return true;
             bitset_remove(fill->placed, i);
+            bin->memory = memory;
             if (!meter_spend(&fill->meter, 0))
                 return false;
         }
+        if (option->has_rules && !may_leave(fill, i))
+            return false;
         load.budget -= option->leave;
         if (option->sigma <= 1)
             load.least_left = smaller(load.least_left, time);
@@ -270,7 +303,7 @@ static const struct option *open_bin(struct fill *fill, struct bin *bin, double 
             first->rest[s] = first[1].rest[s] +
                              smaller(option->leave, option->take - slope_share[s] * option->weight);
     }
-    bin->open_count = fill->problem->n;
+    bin->first_open = first;
     fill->meter.spent += 40 + 3 * (uint64_t)bin->count + 5 * (uint64_t)(end - first);
     return first;
 }
@@ -287,6 +320,8 @@ static bool enter(struct fill *fill, int u, struct entry entry)
                         .slack = bin->limit - bin->slope * entry.drop,
                         .budget = entry.budget,
                         .least_left = INFINITY};
+    if (fill->rules && !enter_by_rules(fill, u, entry, &load.time, &load.slack))
+        return false;
     return decide(fill, u, open_bin(fill, bin, entry.budget - fill->reserve), load);
 }
 
@@ -297,7 +332,7 @@ enum verdict fill_search(struct fill *fill, uint64_t work)
     fill->reserve = 0;
     fill->collect = NULL;
     fill->meter.end = fill->meter.spent + work;
-    bool found = enter(fill, 0, (struct entry){fill->problem->model->input_size, 0, fill->budget});
+    bool found = enter(fill, 0, first_entry(fill));
     enum verdict verdict = found ? FOUND : meter_left(&fill->meter) == 0 ? UNDECIDED : REFUTED;
     meter_flush(&fill->meter);
     return verdict;

@@ -3,6 +3,7 @@
 #define PLACER_SOLVE_PERIOD_FILL_H
 
 #include "solve/period/lp.h"
+#include "solve/period/ordering.h"
 #include "solve/search/meter.h"
 
 enum {
@@ -15,27 +16,32 @@ enum {
 /* A service that one processor may take or leave, and the reduced cost of either. */
 struct option {
     int i;
+    bool has_rules; /* Memory or `after`. */
     double take, leave;
     double weight; /* In the processor's rows, weighted by their multipliers. */
     double cost, sigma, drop;
     double rest[FILL_SLOPES]; /* See can_afford(). */
 };
 
-/* One processor's part in the search. */
-struct bin {
-    struct room room;
-    double least_drop, most_drop;
-    double limit, slope;    /* Of its rows, weighted by their multipliers, added up. */
-    struct option *options; /* By rank, */
-    int count;
-    struct option *open; /* and those of them that are not yet placed. */
-    int open_count;
-};
-
 /* Where the chain stands on entering a processor. */
 struct entry {
     double volume, drop;
-    double budget; /* Reduced cost still to spend. */
+    double budget;  /* Reduced cost still to spend. */
+    double size;    /* Of a row. */
+    double latency; /* So far, if it has a limit. */
+};
+
+/* One processor's part in the search. */
+struct bin {
+    struct room room; /* For volumes. */
+    double least_drop, most_drop;
+    double limit, slope, size_slope; /* Of its rows, weighted by their multipliers, added up. */
+    double memory;                   /* Still free. */
+    struct option *options;          /* By rank, */
+    int count;
+    struct option *open; /* and those of them that are not yet placed, which end at entry n. */
+    const struct option *first_open;
+    struct entry entry;
 };
 
 struct mark {
@@ -45,6 +51,12 @@ struct mark {
 
 struct fill {
     const struct problem *problem;
+    unsigned rules;
+    double period, latency_room;
+    struct ordering ordering;
+    const struct lp *lp;       /* With the basis that it was prepared from; */
+    const struct basis *basis; /* NULL in a plain search. */
+    double latency_rate;       /* The reduced cost of the latency's whole room. */
     size_t words;
     struct bin *bin;
     struct option *options;
@@ -85,9 +97,14 @@ bool fill_init(struct fill *fill, struct scope *scope, const struct problem *pro
  * u. */
 void fill_prepare_plain(struct fill *fill, double period, const double *least_volume);
 /* Prepares a search of the plans in the basis's windows, straight after simplex_certify() returned
- * `excess` for it. */
+ * `excess` for it. It borrows the basis. */
 void fill_prepare_dual(struct fill *fill, const struct lp *lp, const struct basis *basis,
                        double excess);
+
+static inline struct entry first_entry(const struct fill *fill)
+{
+    return (struct entry){fill->problem->model->input_size, .budget = fill->budget, .size = 1};
+}
 
 /* Searches as prepared, for at most `work` steps. */
 enum verdict fill_search(struct fill *fill, uint64_t work);

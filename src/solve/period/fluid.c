@@ -57,7 +57,7 @@ bool fluid_allows(const struct fluid *fluid, double period)
     double entering = model->input_size;
     double work = 0;
     for (int u = 0; u < model->m; u++) {
-        struct room room = room_at(model, u, period);
+        struct room room = room_for_volumes(fluid->problem, u, period);
         double time = room.time - room.in * entering;
         double leaving = u + 1 == model->m ? fluid->volume[model->n] / SUM_ROUNDING : 0;
         /* More data to send leaves less time to filter it, which leaves more data to send. */
@@ -84,7 +84,7 @@ static bool each_service_fits(const struct fluid *fluid, double period)
         uint64_t steps = 0;
         fits = false;
         for (int u = model->m; !fits && (u = previous_allowed(service, u - 1)) >= 0; steps++) {
-            struct room room = room_at(model, u, period * SUM_ROUNDING);
+            struct room room = room_for_volumes(fluid->problem, u, period * SUM_ROUNDING);
             double cost = model_cost(model, i, u);
             fits = cost < INFINITY &&
                    (cost + room.in + room.out) * fluid->least_volume[u] <= room.time;

@@ -13,7 +13,7 @@ struct fluid {
     double *work;         /* Done before the k-th of them, and in all. */
 };
 
-/* Needs the speeds and the windows. False if memory or the budget ran out. */
+/* Needs the speeds and the volumes. False if memory or the budget ran out. */
 bool fluid_init(struct fluid *fluid, struct scope *scope, const struct problem *problem);
 
 /* False if no plan has this period. Otherwise least_volume[u] is a volume below which no such plan

@@ -1,25 +1,16 @@
-/* A processor runs its filters and then its expanding services, so its volume falls to a least
- * value and rises again. Measured from that point outwards, its load is a convex function of the
- * shares of services that it has, and any tangent lies below it. The load must be at most time *
- * e^(peak drop), and within a window the chord lies above that. So "tangent <= chord" is a linear
- * row that every plan in the window keeps. docs/methods-period.md has the derivation. */
+/* The windows, and the loop that pivots in the rows of rows.c until none is broken. */
 #include "solve/period/lp.h"
 
-#define LARGEST_DROP 300.0
-/* A wider one says nothing, and its slope would swamp the other rows. */
-#define WIDEST_CHORD 12.0
-/* A cut's row gives way long before the rows that it is tried against. */
-#define CUT_GIVE 100.0
-/* A window's hardly gives at all, which leaves z to measure the loads. */
-#define WINDOW_GIVE 1e-4
+#include "solve/period/rows.h"
 
-enum { FILTERING, EXPANDING, MOST_PROCESSORS = 128, MOST_CELLS = 500000 };
+enum { MOST_PROCESSORS = 128, MOST_CELLS = 500000 };
 
 bool lp_suits(const struct model *model)
 {
     double span = fabs(log(model->input_size));
     for (int i = 0; i < model->n; i++)
-        span += fabs(log(model->services[i].selectivity));
+        span +=
+            fabs(log(model->services[i].selectivity)) + fabs(log(size_factor(&model->services[i])));
     return span < LARGEST_DROP && model->m <= MOST_PROCESSORS &&
            cell(model->n, model->m, 0) <= MOST_CELLS;
 }
@@ -28,21 +19,29 @@ bool lp_init(struct lp *lp, struct scope *scope, const struct problem *problem)
 {
     size_t n = (size_t)problem->n;
     size_t m = (size_t)problem->m;
+    unsigned rules = rules_of(problem);
     *lp = (struct lp){.problem = problem};
+    lp->latency_room = rules & TRAIT_MAX_LATENCY ? latency_room(problem) : 0;
     ALLOCATE(scope, lp->room, m);
     ALLOCATE(scope, lp->stage, m);
-    ALLOCATE(scope, lp->drop, n);
+    ALLOCATE(scope, lp->drop, n + 1);
+    if (rules & TRAIT_SIZE_FACTOR)
+        ALLOCATE(scope, lp->log_size, n + 1);
     ALLOCATE(scope, lp->growth, n);
     ALLOCATE(scope, lp->spread, n);
     ALLOCATE(scope, lp->amount, n * m);
     ALLOCATE(scope, lp->present, m * bitset_words(problem->n));
-    if (!simplex_init(&lp->simplex, scope, lp->drop))
+    int columns = problem->n + (lp->latency_room > 0);
+    int rows = (rules ? 8 : 4) * problem->m + 8;
+    if (!simplex_init(&lp->simplex, scope, columns, rows, lp->drop, lp->log_size))
         return false;
     for (size_t i = 0; i < n; i++) {
         double sigma = problem->selectivity[i];
         lp->drop[i] = -log(sigma);
         lp->growth[i] = sigma > 1 ? sigma : 1 / sigma;
         lp->spread[i] = sigma == 1 ? 1 : lp->drop[i] / (1 - sigma);
+        if (lp->log_size)
+            lp->log_size[i] = log(size_factor(&problem->model->services[i]));
     }
     return true;
 }
@@ -64,17 +63,11 @@ static bool is_oversized(const struct lp *lp, int i, int u, double least_volume)
     return !(load * least_volume <= room.time);
 }
 
-static double volume_at(const struct lp *lp, double drop)
-{
-    return lp->problem->model->input_size * exp(-drop);
-}
-
 bool lp_forbid_oversized(struct lp *lp, struct basis *basis, int u)
 {
-    int n = lp->problem->n;
     double least_volume = volume_at(lp, basis->most_drop[u]);
-    for (int i = 0; i < n; i++) {
-        if (basis->allow[cell(n, u, i)] && is_oversized(lp, i, u, least_volume) &&
+    for (int i = 0; i < lp->problem->n; i++) {
+        if (lp_allows(lp, basis, i, u) && is_oversized(lp, i, u, least_volume) &&
             !basis_forbid(&lp->simplex, basis, i, u))
             return false;
     }
@@ -94,7 +87,7 @@ static double least_volume_of(struct lp *lp, const struct basis *basis, int u, d
     bool one_fits = false;
     for (int k = 0; k < problem->filters[u] && (left >= 0 || !one_fits); k++) {
         int i = problem->order[cell(n, u, k)];
-        if (!basis->allow[cell(n, u, i)])
+        if (!lp_allows(lp, basis, i, u))
             continue;
         double cost = problem->cost[cell(n, u, i)];
         double need = cost * volume;
@@ -128,7 +121,7 @@ void lp_set_period(struct lp *lp, double period)
 {
     lp->period = period;
     for (int u = 0; u < lp->problem->m; u++)
-        lp->room[u] = room_at(lp->problem->model, u, period);
+        lp->room[u] = room_for_volumes(lp->problem, u, period);
 }
 
 bool lp_start(struct lp *lp, struct basis *basis, const double *least_volume)
@@ -150,244 +143,12 @@ bool lp_start(struct lp *lp, struct basis *basis, const double *least_volume)
         basis->most_drop[u] = log(input / least_volume[u]) + LONG_PRODUCT_ERROR;
         open &= basis->least_drop[u] <= basis->most_drop[u];
     }
-    memset(basis->allow, true, cell(problem->n, problem->m, 0));
+    memset(basis->allow, true, cell(lp->simplex.n, problem->m, 0));
     basis_start(&lp->simplex, basis);
     for (int u = 0; open && u < problem->m; u++)
         open = lp_forbid_oversized(lp, basis, u);
     spend(lp, 10 * cell(problem->n, problem->m, 0));
     return open;
-}
-
-static void note_amount(struct lp *lp, int i, int u, double amount)
-{
-    int n = lp->problem->n;
-    int k = lp->problem->place[cell(n, u, i)];
-    lp->amount[cell(n, u, k)] = amount;
-    bitset_add(&lp->present[bitset_words(n) * (size_t)u], k);
-}
-
-/* A point that moves along one side, from the least volume outwards. */
-struct walk {
-    double volume; /* If the least volume is 1. */
-    double load;   /* Between here and the least volume. */
-};
-
-static void walk_past(const struct lp *lp, struct walk *walk, int i, double cost, double amount)
-{
-    double drop = fabs(lp->drop[i]);
-    if (amount == 1) {
-        double beyond = walk->volume * lp->growth[i];
-        walk->load += cost * (lp->drop[i] > 0 ? beyond : walk->volume);
-        walk->volume = beyond;
-    } else {
-        double rise = expm1(drop * amount);
-        walk->load += cost * lp->spread[i] * walk->volume * (drop > 0 ? rise / drop : amount);
-        walk->volume += walk->volume * rise;
-    }
-}
-
-static void measure_stage(struct lp *lp, int u, double *drop)
-{
-    const struct problem *problem = lp->problem;
-    int n = problem->n;
-    int words = (int)bitset_words(n);
-    const uint64_t *present = &lp->present[cell(words, u, 0)];
-    struct relaxed_stage *stage = &lp->stage[u];
-    struct walk side[2] = {{1, 0}, {1, 0}};
-    double rise = 0;
-    for (int word = 0; word < words; word++) {
-        for (uint64_t bits = present[word]; bits; bits &= bits - 1) {
-            int k = word * WORD_BITS + __builtin_ctzll(bits);
-            int i = problem->order[cell(n, u, k)];
-            double amount = lp->amount[cell(n, u, k)];
-            if (k < problem->filters[u] || k >= problem->allowed[u])
-                continue;
-            walk_past(lp, &side[EXPANDING], i, problem->cost[cell(n, u, i)], amount);
-            rise += lp->drop[i] * amount;
-        }
-    }
-    for (int word = words - 1; word >= 0; word--) {
-        for (uint64_t bits = present[word]; bits;) {
-            int bit = WORD_BITS - 1 - __builtin_clzll(bits);
-            int k = word * WORD_BITS + bit;
-            bits ^= (uint64_t)1 << bit;
-            int i = problem->order[cell(n, u, k)];
-            double amount = lp->amount[cell(n, u, k)];
-            if (k >= problem->filters[u])
-                continue;
-            walk_past(lp, &side[FILTERING], i, problem->cost[cell(n, u, i)], amount);
-            *drop += lp->drop[i] * amount;
-        }
-    }
-    struct room room = lp->room[u];
-    stage->side_load[FILTERING] = side[FILTERING].load + room.in * side[FILTERING].volume;
-    stage->side_load[EXPANDING] = side[EXPANDING].load + room.out * side[EXPANDING].volume;
-    stage->load = stage->side_load[FILTERING] + stage->side_load[EXPANDING];
-    stage->drop = *drop;
-    *drop += rise;
-}
-
-static void measure_stages(struct lp *lp, const struct basis *basis)
-{
-    const struct problem *problem = lp->problem;
-    int n = problem->n;
-    memset(lp->present, 0, cell((int)bitset_words(n), problem->m, 0) * sizeof(uint64_t));
-    for (int i = 0; i < n; i++)
-        note_amount(lp, i, basis->home[i], 1);
-    for (int k = 0; k < basis->rows - 1; k++) {
-        struct share share = basis->share[k];
-        int home = basis->home[share.i];
-        note_amount(lp, share.i, share.u, larger(share.amount, 0));
-        double *left = &lp->amount[cell(n, home, problem->place[cell(n, home, share.i)])];
-        *left = larger(*left - share.amount, 0);
-    }
-    double drop = 0;
-    for (int u = 0; u < problem->m; u++)
-        measure_stage(lp, u, &drop);
-}
-
-/* The chord of e^(drop - least_drop) over the window is 1 + slope * (drop - least_drop). */
-static double chord_slope(const struct basis *basis, int u)
-{
-    double width = basis->most_drop[u] - basis->least_drop[u];
-    return width > 0 ? expm1(width) / width : 1;
-}
-
-double chord_error(const struct basis *basis, int u, double drop)
-{
-    double along = smaller(drop, basis->most_drop[u]) - basis->least_drop[u];
-    if (along <= 0)
-        return 0;
-    if (basis->most_drop[u] - basis->least_drop[u] > WIDEST_CHORD)
-        return 1;
-    return 1 - exp(along) / (1 + chord_slope(basis, u) * along);
-}
-
-bool lp_overloads(const struct lp *lp, int u)
-{
-    return lp->stage[u].load * volume_at(lp, lp->stage[u].drop) > lp->room[u].time;
-}
-
-/* Writes the tangent's weights for one side, and returns its value at the solution. */
-static double write_tangent(const struct lp *lp, int u, int side, double *weight)
-{
-    const struct problem *problem = lp->problem;
-    int n = problem->n;
-    const uint64_t *present = &lp->present[cell((int)bitset_words(n), u, 0)];
-    int step = side == FILTERING ? -1 : 1;
-    int end = side == FILTERING ? -1 : problem->allowed[u];
-    double whole = lp->stage[u].side_load[side];
-    struct walk walk = {1, 0};
-    double at_solution = 0;
-    for (int k = problem->filters[u] - (side == FILTERING); k != end; k += step) {
-        int i = problem->order[cell(n, u, k)];
-        double cost = problem->cost[cell(n, u, i)];
-        bool has = bitset_has(present, k);
-        double amount = has ? lp->amount[cell(n, u, k)] : 0;
-        if (has)
-            walk_past(lp, &walk, i, cost, amount);
-        /* More of a service adds its own time, and scales up all that lies further out. */
-        weight[i] = cost * lp->spread[i] * walk.volume + fabs(lp->drop[i]) * (whole - walk.load);
-        at_solution += weight[i] * amount;
-    }
-    return at_solution;
-}
-
-struct balance {
-    double need, have; /* In time: the load, and what the chord allows. */
-    double per_load, per_drop;
-};
-
-static struct balance balance_at(const struct lp *lp, const struct basis *basis, int u)
-{
-    const struct relaxed_stage *stage = &lp->stage[u];
-    double time = lp->room[u].time;
-    struct balance balance = {.per_load = volume_at(lp, basis->least_drop[u]),
-                              .per_drop = time * chord_slope(basis, u)};
-    balance.need = stage->load * balance.per_load;
-    balance.have = time + balance.per_drop * (stage->drop - basis->least_drop[u]);
-    return balance;
-}
-
-static double balance_scale(const struct lp *lp, struct balance balance, int u)
-{
-    return larger(larger(balance.need, balance.have), larger(lp->room[u].time, DBL_MIN));
-}
-
-static void write_load_row(const struct lp *lp, struct basis *basis, int u)
-{
-    int n = lp->problem->n;
-    double *weight = &basis->weight[cell(n, basis->rows, 0)];
-    memset(weight, 0, (size_t)n * sizeof *weight);
-    double at_solution =
-        write_tangent(lp, u, FILTERING, weight) + write_tangent(lp, u, EXPANDING, weight);
-    double load = lp->stage[u].load;
-    double constant = load - at_solution - RELAXATION_ERROR * (load + at_solution);
-    struct balance balance = balance_at(lp, basis, u);
-    double scale = balance_scale(lp, balance, u);
-    double per_load = balance.per_load / scale;
-    double slope = -balance.per_drop / scale;
-    for (int i = 0; i < n; i++)
-        weight[i] = weight[i] * per_load + slope * larger(lp->drop[i], 0);
-    double limit = lp->room[u].time / scale + slope * basis->least_drop[u];
-    basis->row[basis->rows] = (struct row){ROW_LOAD, u, slope, limit - constant * per_load, 1, 0};
-}
-
-/* sign * drop <= sign * edge */
-static void write_drop_row(const struct lp *lp, struct basis *basis, enum row_kind kind, int u,
-                           double sign, double edge)
-{
-    int n = lp->problem->n;
-    double *weight = &basis->weight[cell(n, basis->rows, 0)];
-    for (int i = 0; i < n; i++)
-        weight[i] = sign * larger(lp->drop[i], 0);
-    basis->row[basis->rows] =
-        (struct row){kind, u, sign, sign * edge, kind == ROW_CUT ? CUT_GIVE : WINDOW_GIVE, 0};
-}
-
-/* A row that is not true, but is tried: that the peak drop lies at one end of its window. */
-struct cut {
-    int u; /* -1 for none. */
-    double sign, edge;
-};
-
-struct breach {
-    enum row_kind kind;
-    int u;
-    double sign, edge;
-    double excess;
-};
-
-static void keep_worse(struct breach *worst, struct breach breach)
-{
-    if (breach.excess > worst->excess)
-        *worst = breach;
-}
-
-static struct breach worst_breach(const struct lp *lp, const struct basis *basis, struct cut cut)
-{
-    double z = lp->simplex.z;
-    struct breach worst = {.excess = 0};
-    for (int u = 0; u < lp->problem->m; u++) {
-        double drop = lp->stage[u].drop;
-        double least_drop = basis->least_drop[u];
-        double most_drop = basis->most_drop[u];
-        double give = WINDOW_GIVE * z;
-        keep_worse(&worst, (struct breach){ROW_WINDOW, u, 1, most_drop, drop - most_drop - give});
-        keep_worse(&worst,
-                   (struct breach){ROW_WINDOW, u, -1, least_drop, least_drop - drop - give});
-        if (most_drop - least_drop > WIDEST_CHORD)
-            continue;
-        struct balance balance = balance_at(lp, basis, u);
-        double excess = (balance.need - balance.have) / balance_scale(lp, balance, u);
-        keep_worse(&worst, (struct breach){ROW_LOAD, u, 0, 0, excess - z});
-    }
-    if (cut.u >= 0) {
-        double excess = cut.sign * (lp->stage[cut.u].drop - cut.edge);
-        keep_worse(&worst,
-                   (struct breach){ROW_CUT, cut.u, cut.sign, cut.edge, excess - CUT_GIVE * z});
-    }
-    return worst;
 }
 
 static enum pivot pivot_once(struct lp *lp, struct basis *basis, struct cut cut, double tolerance)
@@ -400,14 +161,10 @@ static enum pivot pivot_once(struct lp *lp, struct basis *basis, struct cut cut,
     enum pivot outcome = simplex_mend_shares(simplex, basis);
     if (outcome != PIVOT_NOT_NEEDED)
         return outcome;
-    measure_stages(lp, basis);
     struct breach breach = worst_breach(lp, basis, cut);
     if (breach.excess <= larger(tolerance, 0.02 * -simplex->z) || basis->rows == simplex->most_rows)
         return PIVOT_NOT_NEEDED;
-    if (breach.kind == ROW_LOAD)
-        write_load_row(lp, basis, breach.u);
-    else
-        write_drop_row(lp, basis, breach.kind, breach.u, breach.sign, breach.edge);
+    write_row(lp, basis, breach);
     return simplex_add_row(simplex, basis, breach.excess);
 }
 
@@ -467,7 +224,7 @@ bool lp_holds_known(const struct lp *lp, const struct basis *basis)
         double least_volume = drop;
         for (int k = known->plan.start[u]; k < known->plan.start[u + 1]; k++) {
             int i = known->plan.order[k];
-            if (!basis->allow[cell(problem->n, u, i)])
+            if (!lp_allows(lp, basis, i, u))
                 return false;
             least_volume += larger(lp->drop[i], 0);
             drop += lp->drop[i];

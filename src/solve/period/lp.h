@@ -12,25 +12,36 @@
 
 /* A processor at the relaxation's solution. */
 struct relaxed_stage {
-    double drop;         /* At its peak. */
-    double load;         /* If its least volume is 1, */
-    double side_load[2]; /* of which this much before the least volume, and after. */
+    double drop; /* At its peak. */
+    /* If its least volume is 1, before that point and after it: */
+    double compute[2];
+    double data[2];     /* On the link, */
+    double log_size[2]; /* and the logarithm of a row's size there. */
+    double memory, count;
+    double latency; /* Its share of the latency's room. */
 };
 
 struct lp {
     const struct problem *problem;
     struct simplex simplex;
     double period;
-    struct room *room;
+    struct room *room; /* For volumes. */
+    /* With max_latency, what it leaves the processors; otherwise 0. They share it out like one more
+     * service, which comes last in the simplex. */
+    double latency_room;
     struct relaxed_stage *stage;
     uint64_t work; /* Spent so far. */
 
     double *drop;      /* For each service: -ln(selectivity), */
+    double *log_size;  /* ln(size_factor), unless none has one, */
     double *growth;    /* e^|drop|, */
     double *spread;    /* and |drop / (1 - selectivity)|. */
     double *amount;    /* For each processor, by rank: how much of a service it has. */
     uint64_t *present; /* A bit for each of those that is not 0. */
 };
+
+/* Of all the services together, with their size factors. */
+#define LARGEST_DROP 300.0
 
 /* Drops and their exponentials must be finite, and one pivot must not outlast a time limit. */
 bool lp_suits(const struct model *model);
@@ -59,14 +70,18 @@ double lp_solve(struct lp *lp, struct basis *basis);
 bool lp_tighten(struct lp *lp, struct basis *basis, struct basis *scratch, int u, bool upper_end,
                 double tolerance);
 
-/* Whether the solution, without the chord's help, asks more of processor u than it has. */
-bool lp_overloads(const struct lp *lp, int u);
-
 /* For assertions: whether the known solution meets the period, and lies within the basis's places
  * and windows. */
 bool lp_holds_known(const struct lp *lp, const struct basis *basis);
 
-/* How much more time the window's chord allows at `drop` than there is, as a fraction. */
-double chord_error(const struct basis *basis, int u, double drop);
+static inline bool lp_allows(const struct lp *lp, const struct basis *basis, int i, int u)
+{
+    return basis->allow[cell(lp->simplex.n, u, i)];
+}
+
+static inline double volume_at(const struct lp *lp, double drop)
+{
+    return lp->problem->model->input_size * exp(-drop);
+}
 
 #endif

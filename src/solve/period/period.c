@@ -11,23 +11,24 @@
 /* With no plan this much better than the best, the best is optimal up to rounding. */
 #define HAIR (1 - PROOF_ROUNDING)
 
-struct solver {
+struct period_solver {
     struct search *search;
     struct fluid fluid;
     struct problem problem;
     struct worker_pool workers;
 
+    uint64_t work, work_at_best; /* Of each worker, in all and when it last gained much. */
     struct trials trials;
     uint64_t plain_credit, plain_length; /* A plain search cannot pause, so it is saved up for. */
 };
 
-static uint64_t cells(const struct solver *solver)
+static uint64_t cells(const struct period_solver *solver)
 {
     return cell(solver->problem.n, solver->problem.m, 0);
 }
 
 /* Searches without the relaxation, and acts on the verdict. */
-static enum verdict search_plainly(struct solver *solver, double period, uint64_t work)
+static enum verdict search_plainly(struct period_solver *solver, double period, uint64_t work)
 {
     struct fill *fill = &solver->workers.worker[0].fill;
     enum verdict verdict = REFUTED;
@@ -37,7 +38,7 @@ static enum verdict search_plainly(struct solver *solver, double period, uint64_
     }
     if (verdict == REFUTED)
         search_raise_bound(solver->search, period);
-    if (verdict == FOUND && !problem_offer_hosts(&solver->problem, fill->host))
+    if (verdict == FOUND && !offer_in_best_order(&fill->ordering, fill->host))
         return UNDECIDED;
     return verdict;
 }
@@ -50,7 +51,7 @@ static bool is_outdone(const struct search *search)
 
 /* With few services, or filters so strong that the first few decide everything, short plain
  * searches settle the matter. Halving the gap alternates with trying for the proof. */
-static void try_quick_searches(struct solver *solver)
+static void try_quick_searches(struct period_solver *solver)
 {
     struct search *search = solver->search;
     uint64_t work = 10000 + 60 * cells(solver);
@@ -62,7 +63,7 @@ static void try_quick_searches(struct solver *solver)
     }
 }
 
-static void begin_trial(struct solver *solver, double period)
+static void begin_trial(struct period_solver *solver, double period)
 {
     struct worker_pool *workers = &solver->workers;
     trials_begin(&solver->trials, period, search_bound(solver->search));
@@ -74,7 +75,7 @@ static void begin_trial(struct solver *solver, double period)
 
 /* The first trial is of the goal itself, and lasts at least until its root is split: the windows
  * found there hold for every later trial. */
-static void review_trial(struct solver *solver)
+static void review_trial(struct period_solver *solver)
 {
     struct search *search = solver->search;
     struct worker_pool *workers = &solver->workers;
@@ -106,7 +107,7 @@ static void review_trial(struct solver *solver)
         trials_excuse(trials);
 }
 
-static void save_for_plain_search(struct solver *solver, uint64_t work)
+static void save_for_plain_search(struct period_solver *solver, uint64_t work)
 {
     solver->plain_credit += work;
     if (!solver->workers.has_fill || solver->plain_credit < solver->plain_length)
@@ -122,7 +123,7 @@ static void save_for_plain_search(struct solver *solver, uint64_t work)
 
 /* The primal heuristics have their first turns to themselves, and then half the time until they
  * stop finding much. */
-static double proof_share(const struct solver *solver, uint64_t work, uint64_t work_at_best)
+static double proof_share(const struct period_solver *solver)
 {
     const struct primal *primal = &solver->workers.worker[0].primal;
     int turns_ended = primal->turns - (primal->task != PRIMAL_IDLE);
@@ -130,73 +131,102 @@ static double proof_share(const struct solver *solver, uint64_t work, uint64_t w
         return 0.9;
     if (turns_ended < 1 + primal->has_beam && !solver->search->settings.no_shortcuts)
         return 0;
-    return work > 3 * work_at_best || !primal->has_beam ? 0.8 : 0.5;
+    return solver->work > 3 * solver->work_at_best || !primal->has_beam ? 0.8 : 0.5;
 }
 
-static void work_in_rounds(struct solver *solver)
+/* False if there is no use in another. */
+static bool run_round(struct period_solver *solver)
 {
     struct search *search = solver->search;
     struct worker_pool *workers = &solver->workers;
-    uint64_t work = 0;
-    uint64_t work_at_best = 0;
-    solver->plain_length = 100000 + 200 * cells(solver);
-    solver->trials.small_work = TRIAL_SMALL_WORK_PER_CELL * (double)cells(solver);
-    while (search_spend(search, 0)) {
-        /* Short rounds answer a quick search at once; long ones pay for starting threads. */
-        bool long_search = work / 8 > PERIOD_LONGEST_ROUND;
-        if (long_search)
-            workers_add_all(workers);
-        uint64_t round = 20 * cells(solver) +
-                         (long_search ? PERIOD_LONGEST_ROUND : PERIOD_SHORTEST_ROUND + work / 8);
-        /* A round ends with its slowest worker, and one step of the tree can outlast a short
-         * one. */
-        round *= workers->count > 1 ? 4 : 1;
-        double share = proof_share(solver, work, work_at_best);
-        if (share > 0)
-            review_trial(solver);
-        double best = search_value(search);
-        solver->trials.work += workers_run(workers, round, share);
-        if (share > 0 && !(search->settings.no_shortcuts && workers->has_tree) &&
-            solver->trials.period < search_value(search))
-            save_for_plain_search(solver, workers->has_tree ? round / 32 : 2 * round);
-        work += round;
-        if (search_value(search) < best * (1 - 1e-4))
-            work_at_best = work;
-        /* With no memory for a proof, there is nothing to wait for once the plans stop coming. */
-        if (workers->is_short_of_memory && work > 4 * work_at_best + solver->plain_length)
-            return;
-    }
+    /* Short rounds answer a quick search at once; long ones pay for starting threads. */
+    bool long_search = solver->work / 8 > PERIOD_LONGEST_ROUND;
+    if (long_search)
+        workers_add_all(workers);
+    uint64_t round = 20 * cells(solver) + (long_search ? PERIOD_LONGEST_ROUND
+                                                       : PERIOD_SHORTEST_ROUND + solver->work / 8);
+    /* A round ends with its slowest worker, and one step of the tree can outlast a short one. */
+    round *= workers->count > 1 ? 4 : 1;
+    double share = proof_share(solver);
+    if (share > 0)
+        review_trial(solver);
+    double best = search_value(search);
+    solver->trials.work += workers_run(workers, round, share);
+    if (share > 0 && !(search->settings.no_shortcuts && workers->has_tree) &&
+        solver->trials.period < search_value(search))
+        save_for_plain_search(solver, workers->has_tree ? round / 32 : 2 * round);
+    solver->work += round;
+    if (search_value(search) < best * (1 - 1e-4))
+        solver->work_at_best = solver->work;
+    /* With no memory for a proof, there is nothing to wait for once the plans stop coming. */
+    return !workers->is_short_of_memory ||
+           solver->work <= 4 * solver->work_at_best + solver->plain_length;
 }
 
-static void search_all(struct solver *solver)
+static bool searches_quickly(const struct period_solver *solver)
+{
+    return solver->workers.has_fill && !solver->search->settings.no_shortcuts &&
+           !is_outdone(solver->search);
+}
+
+bool period_takes_rules(const struct search *search)
+{
+    const struct model *model = search->model;
+    return model->objective == PLACER_PERIOD && search->traits & PERIOD_RULES && model->m > 1 &&
+           fill_suits(model) && lp_suits(model);
+}
+
+struct period_solver *period_open(struct scope *scope)
+{
+    struct search *search = scope->search;
+    struct period_solver *solver;
+    assert(search_has_plan(search));
+    if (!ALLOCATE(scope, solver, 1))
+        return NULL;
+    solver->search = search;
+    if (!problem_compile(&solver->problem, search, PART_VOLUMES | PART_SPEEDS) ||
+        !fluid_init(&solver->fluid, scope, &solver->problem))
+        return NULL;
+    fluid_raise_bound(&solver->fluid);
+    if (!search->settings.no_shortcuts && !(search->traits & TRAIT_AFTER) &&
+        search_spend(search, 0) && fixed_best_cuts(search, solver->fluid.order))
+        fluid_raise_bound(&solver->fluid);
+    if (!search_spend(search, 0) ||
+        !problem_compile(&solver->problem, search, PART_RANKS | PART_SYMMETRY) ||
+        !workers_init(&solver->workers, scope, &solver->problem))
+        return NULL;
+    solver->plain_length = 100000 + 200 * cells(solver);
+    solver->trials.small_work = TRIAL_SMALL_WORK_PER_CELL * (double)cells(solver);
+    if (searches_quickly(solver))
+        try_quick_searches(solver);
+    return solver;
+}
+
+bool period_advance(struct period_solver *solver, uint64_t work)
 {
     struct search *search = solver->search;
-    bool quick = solver->workers.has_fill && !search->settings.no_shortcuts;
-    if (quick && !is_outdone(search))
-        try_quick_searches(solver);
-    work_in_rounds(solver);
+    bool going = true;
+    for (uint64_t start = solver->work; going && solver->work - start < work;)
+        going = search_spend(search, 0) && run_round(solver);
     /* A gap of exactly 0 reads better than 1e-6, where it is nearly free. */
-    if (quick && !is_outdone(search) && search_is_settled(search) &&
+    if (searches_quickly(solver) && search_is_settled(search) &&
         search_bound(search) < search_value(search))
         search_plainly(solver, search_value(search) * HAIR, 5000);
+    return going;
+}
+
+void period_close(struct period_solver *solver)
+{
+    if (solver)
+        workers_release(&solver->workers);
 }
 
 void solve_period(struct search *search)
 {
     SCOPED struct scope scope = {.search = search};
-    struct solver solver = {.search = search};
-    search->algorithm = "convex branch and bound";
-    if (!search_has_plan(search) ||
-        !problem_compile(&solver.problem, search, PART_WINDOWS | PART_SPEEDS) ||
-        !fluid_init(&solver.fluid, &scope, &solver.problem))
-        return;
-    fluid_raise_bound(&solver.fluid);
-    if (!search->settings.no_shortcuts && search_spend(search, 0) &&
-        fixed_best_cuts(search, solver.fluid.order))
-        fluid_raise_bound(&solver.fluid);
-    if (search_spend(search, 0) &&
-        problem_compile(&solver.problem, search, PART_RANKS | PART_SYMMETRY) &&
-        workers_init(&solver.workers, &scope, &solver.problem))
-        search_all(&solver);
-    workers_release(&solver.workers);
+    search->algorithm = PERIOD_ALGORITHM;
+    struct period_solver *solver = search_has_plan(search) ? period_open(&scope) : NULL;
+    if (solver)
+        period_advance(solver, UINT64_MAX);
+    period_close(solver);
 }

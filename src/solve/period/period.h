@@ -7,4 +7,21 @@
 /* Needs a first plan. */
 void solve_period(struct search *search);
 
+#define PERIOD_ALGORITHM "convex branch and bound"
+
+/* ---- The same method in turns, for the general search ---- */
+
+struct period_solver;
+
+/* Whether the model has rules that the method keeps: `after`, size_factor, memory, min_services and
+ * max_latency. The caller must see that it has no web or sizing fields. */
+bool period_takes_rules(const struct search *search);
+
+/* The search must have a plan. NULL if it is settled or stopped, or out of memory. */
+struct period_solver *period_open(struct scope *scope);
+/* Each thread goes on for about `work` steps. False if there is no use in more. */
+bool period_advance(struct period_solver *solver, uint64_t work);
+/* Accepts NULL. Comes before the scope's release. */
+void period_close(struct period_solver *solver);
+
 #endif

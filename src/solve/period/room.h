@@ -3,9 +3,21 @@
 #define PLACER_SOLVE_PERIOD_ROOM_H
 
 #include "solve/problem/problem.h"
+#include "solve/search/limits.h"
 
-/* in * volume in + compute + out * volume out <= time. With overlap the links take none of that
- * time, and cap the volumes instead. */
+/* The rules that the method keeps, where period_takes_rules() says so. */
+enum {
+    PERIOD_RULES =
+        TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES | TRAIT_MAX_LATENCY
+};
+
+static inline unsigned rules_of(const struct problem *problem)
+{
+    return problem->search->traits & PERIOD_RULES;
+}
+
+/* in * data in + compute + out * data out <= time. With overlap the links take none of that time,
+ * and cap the data instead. */
 struct room {
     double time;
     double in, out;
@@ -23,6 +35,52 @@ static inline struct room room_at(const struct model *model, int u, double perio
                              INFINITY};
     return (struct room){time, 0, 0, in.per_unit > 0 ? time / in.per_unit : INFINITY,
                          out.per_unit > 0 ? time / out.per_unit : INFINITY};
+}
+
+/* The same for volumes in place of data, with the rows as small as they can be. */
+static inline struct room room_for_volumes(const struct problem *problem, int u, double period)
+{
+    struct room room = room_at(problem->model, u, period);
+    const double *size = &problem->least_size[u];
+    return (struct room){room.time, room.in * size[0], room.out * size[1], room.most_in / size[0],
+                         room.most_out / size[1]};
+}
+
+static inline double size_factor(const struct service *service)
+{
+    return service->selectivity > 0 ? service->data_factor / service->selectivity : 1;
+}
+
+static inline double memory_ceiling(const struct model *model, int u)
+{
+    return limit_ceiling(model->processors[u].memory);
+}
+
+/* A processor's part of the latency is its computing and these, for each unit of data. Each inner
+ * link counts once, for a processor that it occupies. */
+struct latency_links {
+    double in, out;
+};
+
+static inline struct latency_links latency_links_of(const struct model *model, int u)
+{
+    const struct link *link = &model->links[u];
+    bool receives = u > 0 && link[0].occupies != PLACER_OCCUPIES_SENDER;
+    bool sends = u + 1 < model->m && link[1].occupies == PLACER_OCCUPIES_SENDER;
+    return (struct latency_links){receives ? link[0].per_unit : 0, sends ? link[1].per_unit : 0};
+}
+
+/* What max_latency leaves for those parts, after the delays and the outer links, which are the same
+ * in every plan. It errs upwards. */
+static inline double latency_room(const struct problem *problem)
+{
+    const struct model *model = problem->model;
+    double room = limit_ceiling_within(model->max_latency, RELAXATION_ERROR) -
+                  model->input_size * model->links[0].per_unit -
+                  problem->data_out * model->links[model->m].per_unit;
+    for (int u = 0; u <= model->m; u++)
+        room -= model->links[u].delay;
+    return larger(room, DBL_MIN);
 }
 
 /* The share of its processor's time that a service of the usual size takes. */

@@ -11,17 +11,17 @@
 #define SHARE_TOLERANCE 1e-7
 #define TIE_BREAK 1e-8 /* Spread over the costs, so that steps of length 0 cannot cycle. */
 
-bool simplex_init(struct simplex *simplex, struct scope *scope, const double *drop)
+bool simplex_init(struct simplex *simplex, struct scope *scope, int n, int rows, const double *drop,
+                  const double *log_size)
 {
-    int n = scope->search->model->n;
     int m = scope->search->model->m;
-    int rows = 4 * m + 8;
-    *simplex = (struct simplex){.scope = scope, .n = n, .m = m, .most_rows = rows, .drop = drop};
+    *simplex = (struct simplex){scope, n, m, rows, drop, .log_size = log_size};
     ALLOCATE(scope, simplex->matrix, rows * rows);
     ALLOCATE(scope, simplex->swaps, rows);
     ALLOCATE(scope, simplex->vector, rows);
     ALLOCATE(scope, simplex->rate, cell(n, m, 0));
     ALLOCATE(scope, simplex->entry_drop, m + 1);
+    ALLOCATE(scope, simplex->entry_size, m + 1);
     ALLOCATE(scope, simplex->home_rate, n);
     ALLOCATE(scope, simplex->urgency, n);
     ALLOCATE(scope, simplex->heap, n);
@@ -103,12 +103,21 @@ bool basis_forbid(const struct simplex *simplex, struct basis *basis, int i, int
     return has_place;
 }
 
+/* The first processor on which the row's weights count. */
+static int first_weighted(const struct row *row)
+{
+    return row->kind == ROW_AFTER ? 0 : row->u;
+}
+
 static double entry(const struct simplex *simplex, const struct basis *basis, int r, int i, int u)
 {
     const struct row *row = &basis->row[r];
-    if (u == row->u)
+    if (u > row->u)
+        return 0;
+    if (u >= first_weighted(row))
         return basis->weight[cell(simplex->n, r, i)];
-    return u < row->u ? row->slope * simplex->drop[i] : 0;
+    return row->slope * simplex->drop[i] +
+           (simplex->log_size ? row->size_slope * simplex->log_size[i] : 0);
 }
 
 /* Row r of the matrix: its entry for z, then what each share changes. */
@@ -190,16 +199,24 @@ static void solve_rows(const double *matrix, const int *swaps, int size, double 
         swap_numbers(&x[k], &x[swaps[k]]);
 }
 
+/* For each processor, the sum over the services whose home is an earlier one. */
+static void sum_before(const struct simplex *simplex, const struct basis *basis, const double *term,
+                       double *sum)
+{
+    memset(sum, 0, ((size_t)simplex->m + 1) * sizeof *sum);
+    for (int i = 0; i < simplex->n; i++)
+        sum[basis->home[i] + 1] += term[i];
+    for (int u = 0; u < simplex->m; u++)
+        sum[u + 1] += sum[u];
+}
+
 bool simplex_solve_basis(struct simplex *simplex, struct basis *basis)
 {
     int n = simplex->n;
     int rows = basis->rows;
-    double *entry_drop = simplex->entry_drop;
-    memset(entry_drop, 0, ((size_t)simplex->m + 1) * sizeof *entry_drop);
-    for (int i = 0; i < n; i++)
-        entry_drop[basis->home[i] + 1] += simplex->drop[i];
-    for (int u = 0; u < simplex->m; u++)
-        entry_drop[u + 1] += entry_drop[u];
+    sum_before(simplex, basis, simplex->drop, simplex->entry_drop);
+    if (simplex->log_size)
+        sum_before(simplex, basis, simplex->log_size, simplex->entry_size);
 
     /* A list of services for each home, threaded through the idle heap. */
     struct heap_entry *next = simplex->heap;
@@ -211,9 +228,12 @@ bool simplex_solve_basis(struct simplex *simplex, struct basis *basis)
     }
     for (int r = 0; r < rows; r++) {
         const struct row *row = &basis->row[r];
-        double left = row->limit - row->slope * entry_drop[row->u];
-        for (int i = first[row->u]; i >= 0; i = next[i].index)
-            left -= basis->weight[cell(n, r, i)];
+        double left = row->limit - row->slope * simplex->entry_drop[row->u] -
+                      row->size_slope * simplex->entry_size[row->u];
+        for (int u = first_weighted(row); u <= row->u; u++) {
+            for (int i = first[u]; i >= 0; i = next[i].index)
+                left -= basis->weight[cell(n, r, i)];
+        }
         simplex->vector[r] = left;
         write_matrix_row(simplex, basis, r, &simplex->matrix[r * rows]);
     }
@@ -224,6 +244,23 @@ bool simplex_solve_basis(struct simplex *simplex, struct basis *basis)
     for (int k = 1; k < rows; k++)
         basis->share[k - 1].amount = simplex->vector[k];
     return isfinite(simplex->z);
+}
+
+static void add_multiple(double *restrict sum, double times, const double *restrict term, int n)
+{
+    for (int i = 0; i < n; i++)
+        sum[i] += times * term[i];
+}
+
+static void combine_size_slopes(struct simplex *simplex, const struct basis *basis,
+                                const double *multiple, int rows)
+{
+    double slope = 0;
+    for (int u = simplex->m - 2; u >= 0; u--) {
+        for (int r = 0; r < rows; r++)
+            slope += basis->row[r].u == u + 1 ? multiple[r] * basis->row[r].size_slope : 0;
+        add_multiple(&simplex->rate[cell(simplex->n, u, 0)], slope, simplex->log_size, simplex->n);
+    }
 }
 
 /* What each placing adds to the rows, each taken `multiple[r]` times. */
@@ -243,12 +280,12 @@ static void combine_rows(struct simplex *simplex, const struct basis *basis, con
             rate[i] = slope * drop[i];
         slope += later_slope[u];
     }
+    if (simplex->log_size)
+        combine_size_slopes(simplex, basis, multiple, rows);
     for (int r = 0; r < rows; r++) {
-        double *restrict rate = &simplex->rate[cell(n, basis->row[r].u, 0)];
-        const double *restrict weight = &basis->weight[cell(n, r, 0)];
-        double times = multiple[r];
-        for (int i = 0; i < n; i++)
-            rate[i] += times * weight[i];
+        for (int u = first_weighted(&basis->row[r]); u <= basis->row[r].u; u++)
+            add_multiple(&simplex->rate[cell(n, u, 0)], multiple[r], &basis->weight[cell(n, r, 0)],
+                         n);
     }
 }
 
@@ -447,11 +484,14 @@ double simplex_certify(struct simplex *simplex, const struct basis *basis)
     double excess = 0;
     double size = 0;
     double slopes = 0;
+    double size_slopes = 0;
     for (int r = 0; r < basis->rows; r++) {
         const struct row *row = &basis->row[r];
         simplex->vector[r] = row->multiplier;
         excess -= row->multiplier * row->limit;
-        size += row->multiplier * fabs(row->limit);
+        /* The weights of `after` can cancel in a sum, and none is above 1. */
+        size += row->multiplier * (fabs(row->limit) + (row->kind == ROW_AFTER));
+        size_slopes += row->multiplier * fabs(row->size_slope);
         slopes += row->multiplier * fabs(row->slope);
     }
     combine_rows(simplex, basis, simplex->vector, basis->rows);
@@ -469,6 +509,7 @@ double simplex_certify(struct simplex *simplex, const struct basis *basis)
     for (int i = 0; i < n; i++) {
         excess += least[i];
         size += fabs(least[i]) + slopes * fabs(simplex->drop[i]);
+        size += simplex->log_size ? size_slopes * fabs(simplex->log_size[i]) : 0;
     }
     excess -= RELAXATION_ERROR * size;
     return isfinite(excess) ? excess : -INFINITY;

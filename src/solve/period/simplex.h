@@ -2,22 +2,34 @@
  *
  * A row of processor u says: the sum of weight[i] over the services on u, plus slope times the drop
  * at which data enters u, is at most limit + give * z. Drop is -ln(volume / input size), a sum over
- * the services on earlier processors. Here z is how far the rows are broken, and `give` how much of
- * that this row may take. The least z is sought; above 0, no plan keeps the rows. Only rows with a
- * multiplier are kept: the caller makes a row again when it is broken again. */
+ * the services on earlier processors; size_slope counts their size factors likewise. Here z is how
+ * far the rows are broken, and `give` how much of that this row may take. The least z is sought;
+ * above 0, no plan keeps the rows. Only rows with a multiplier are kept: the caller makes a row
+ * again when it is broken again. */
 #ifndef PLACER_SOLVE_PERIOD_SIMPLEX_H
 #define PLACER_SOLVE_PERIOD_SIMPLEX_H
 
 #include "solve/search/search.h"
 #include "util/heap.h"
 
-enum row_kind { ROW_START, ROW_LOAD, ROW_WINDOW, ROW_CUT };
+enum row_kind {
+    ROW_START,
+    ROW_LOAD,
+    ROW_WINDOW,
+    ROW_CUT,
+    /* The rest are the rules'. */
+    ROW_CAPACITY, /* Memory, or min_services. */
+    ROW_LATENCY,
+    ROW_AFTER /* Its weights count on the earlier processors too. */
+};
 
 struct row {
     enum row_kind kind;
     int u;
     double slope, limit, give;
     double multiplier;
+    double size_slope;
+    int leader, follower; /* The only services that have a weight in a ROW_AFTER. */
 };
 
 /* A service's share of a processor other than its home. */
@@ -43,7 +55,8 @@ struct basis {
 struct simplex {
     struct scope *scope;
     int n, m, most_rows;
-    const double *drop; /* What each service adds to the drop. */
+    const double *drop;     /* What each service adds to the drop, */
+    const double *log_size; /* and to the logarithm of a row's size; NULL if that is always 0. */
 
     double z; /* With each share's amount, set by simplex_solve_basis(). */
 
@@ -51,12 +64,13 @@ struct simplex {
     int *swaps;
     double *vector;
     double *rate; /* For each processor and service. */
-    double *entry_drop, *home_rate, *urgency;
+    double *entry_drop, *entry_size, *home_rate, *urgency;
     struct heap_entry *heap; /* Services, by the step at which each would change home. */
 };
 
-/* False if out of memory. */
-bool simplex_init(struct simplex *simplex, struct scope *scope, const double *drop);
+/* For n services and up to `rows` rows. False if out of memory. */
+bool simplex_init(struct simplex *simplex, struct scope *scope, int n, int rows, const double *drop,
+                  const double *log_size);
 
 /* NULL if out of memory. */
 struct basis *basis_new(const struct simplex *simplex);

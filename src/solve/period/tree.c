@@ -74,7 +74,7 @@ static void fix_by_reduced_cost(struct tree *tree, const struct node *node)
 {
     const struct simplex *simplex = &tree->lp.simplex;
     for (int u = 0; u < simplex->m; u++) {
-        for (int i = 0; i < simplex->n; i++) {
+        for (int i = 0; i < tree->lp.problem->n; i++) {
             size_t at = cell(simplex->n, u, i);
             if (node->basis->allow[at] && simplex->rate[at] - simplex->home_rate[i] > -node->excess)
                 basis_forbid(simplex, node->basis, i, u);

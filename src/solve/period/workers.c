@@ -91,10 +91,11 @@ uint64_t workers_run(struct worker_pool *workers, uint64_t work, double tree_sha
         struct worker *worker = &workers->worker[k];
         search_raise_bound(problem->search, worker->tree.ruled_out);
         if (worker->verdict == FOUND)
-            problem_offer_hosts(problem, worker->fill.host);
+            offer_in_best_order(&worker->fill.ordering, worker->fill.host);
         if (worker->primal_work &&
             worker->primal.annealer.best_period < search_value(problem->search) * (1 - TIE))
-            problem_offer_hosts(problem, worker->primal.annealer.best_host);
+            offer_in_best_order(&worker->primal.annealer.ordering,
+                                worker->primal.annealer.best_host);
     }
     return for_tree - left;
 }

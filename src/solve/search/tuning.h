@@ -81,33 +81,35 @@
 
 /* ---- Period. A grain is the share of a processor's time that a usual service takes. ---- */
 
-#define FLUID_RESOLUTION 1e-4         /* Far finer than the fluid bound is tight. */
-#define PERIOD_QUICK_SEARCHES 60      /* Enough to bisect down to rounding. */
-#define PERIOD_TABLES_WORTH 10        /* The general search needs about so many tables, */
-#define PERIOD_LEAST_TURN 500000      /* and this much work to start. */
-#define PERIOD_SHORTEST_ROUND 30000   /* Short rounds answer a quick search at once, */
-#define PERIOD_LONGEST_ROUND 4000000  /* and long ones pay for starting threads. */
-#define FILL_WORK_PER_CELL 1000       /* A try at filling gets about what some relaxations cost, */
-#define MOST_FILL_WASTE 1.5           /* and tries that fail at most this many times their total. */
-#define TIGHTENING_LEAST_GAIN 0.3     /* Of the mean: a window that may gain less is passed over. */
-#define BRANCH_IDLE_MULTIPLIER 0.3    /* One with none may gain one as other windows close. */
-#define BRANCH_NARROWEST_WINDOW 0.01  /* The chord of a narrower one is as good as exact. */
-#define MOVES_HOTTEST 0.1             /* In grains: forgets most of a plan. */
-#define MOVES_COLDEST 0.003           /* In grains: accepts next to nothing worse. */
-#define MOVES_AIM_BELOW 0.06          /* In grains under the best period, to keep up a pull. */
-#define MOVES_SLACK_WEIGHT 0.35       /* Time to spare counts too: it lets a processor take more. */
-#define MOVES_WEIGHT_RATE 0.04        /* Of an overrunning processor's weight, in a run of 10 ms. */
-#define MOVES_ROAMING 3               /* Of 16 moves, these try any processor at all, */
-#define MOVES_ONE_WAY 3               /* and these send nothing back: most good moves are swaps. */
-#define PRIMAL_FIRST_AIM 0.03         /* In grains under the best period, for the beam. */
-#define PRIMAL_AIM_AFTER_WIN 1.3      /* It grows slowly, as a loss wastes a whole turn, */
-#define PRIMAL_AIM_AFTER_LOSS 0.4     /* shrinks fast, */
-#define PRIMAL_LEAST_AIM 0.001        /* and is drawn afresh from here. */
-#define PRIMAL_TURN_GROWTH 1.15       /* So that a turn of fitting length ends by any limit, */
-#define PRIMAL_GROWING_TURNS 28       /* up to 50 times the first. */
-#define PRIMAL_POLISHING_HEAT 0.2     /* Keeps the plan's outline. */
-#define PERIOD_BEAM_FEWEST_CELLS 200  /* Below this the tree finds the plans sooner. */
-#define PERIOD_BEAM_WINDOW_SERVICES 4 /* A window reaches so many services to each side, */
+#define FLUID_RESOLUTION 1e-4        /* Far finer than the fluid bound is tight. */
+#define PERIOD_QUICK_SEARCHES 60     /* Enough to bisect down to rounding. */
+#define PERIOD_TABLES_WORTH 10       /* The general search needs about so many tables, */
+#define PERIOD_LEAST_TURN 500000     /* and this much work to start. */
+#define PERIOD_SHORTEST_ROUND 30000  /* Short rounds answer a quick search at once, */
+#define PERIOD_LONGEST_ROUND 4000000 /* and long ones pay for starting threads. */
+#define FILL_WORK_PER_CELL 1000      /* A try at filling gets about what some relaxations cost, */
+#define MOST_FILL_WASTE 1.5          /* and tries that fail at most this many times their total. */
+#define TIGHTENING_LEAST_GAIN 0.3    /* Of the mean: a window that may gain less is passed over. */
+#define BRANCH_IDLE_MULTIPLIER 0.3   /* One with none may gain one as other windows close. */
+#define BRANCH_NARROWEST_WINDOW 0.01 /* The chord of a narrower one is as good as exact. */
+#define MOVES_HOTTEST 0.1            /* In grains: forgets most of a plan. */
+#define MOVES_COLDEST 0.003          /* In grains: accepts next to nothing worse. */
+#define MOVES_AIM_BELOW 0.06         /* In grains under the best period, to keep up a pull. */
+#define MOVES_SLACK_WEIGHT 0.35      /* Time to spare counts too: it lets a processor take more. */
+#define MOVES_WEIGHT_RATE 0.04       /* Of an overrunning processor's weight, in a run of 10 ms. */
+#define MOVES_MISFIT_FALL 0.1 /* So a processor's memory is overfull about a tenth of the time, */
+#define MOVES_LATENCY_FALL 1  /* and the latency too long half of it. */
+#define MOVES_ROAMING 3       /* Of 16 moves, these try any processor at all, */
+#define MOVES_ONE_WAY 3       /* and these send nothing back: most good moves are swaps. */
+#define PRIMAL_FIRST_AIM 0.03 /* In grains under the best period, for the beam. */
+#define PRIMAL_AIM_AFTER_WIN 1.3          /* It grows slowly, as a loss wastes a whole turn, */
+#define PRIMAL_AIM_AFTER_LOSS 0.4         /* shrinks fast, */
+#define PRIMAL_LEAST_AIM 0.001            /* and is drawn afresh from here. */
+#define PRIMAL_TURN_GROWTH 1.15           /* So that a turn of fitting length ends by any limit, */
+#define PRIMAL_GROWING_TURNS 28           /* up to 50 times the first. */
+#define PRIMAL_POLISHING_HEAT 0.2         /* Keeps the plan's outline. */
+#define PERIOD_BEAM_FEWEST_CELLS 200      /* Below this the tree finds the plans sooner. */
+#define PERIOD_BEAM_WINDOW_SERVICES 4     /* A window reaches so many services to each side, */
 #define PERIOD_BEAM_REACH_PER_EXCESS 3    /* or further when the plan has far to travel, */
 #define PERIOD_BEAM_FURTHEST_REACH 0.3    /* as long as the chord stays near the curve. */
 #define PERIOD_BEAM_LOOSE_GRAINS 2        /* With more to spare, rounding is as good as packing. */
@@ -176,7 +178,8 @@
 #define BRANCHING_GAP_SHARE 0.05       /* Of a node's gap, that its solve may leave, */
 #define BRANCHING_WIDEST_GAP 0.002     /* up to this. */
 #define BRANCHING_MEAN_SHARE                                                                       \
-    0.2 /* A split is as good as its worst part, and a little of its mean. */
+    0.2                 /* A split is as good as its worst part, and a little of its mean. */
+#define PERIOD_SHARE 24 /* Times a round's effort. */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
 #define FIRST_FIT_PATIENCE 1.2  /* A service waits for its best place if here is so much dearer. */
 #define FIRST_FIT_BRIEF_CELLS (1 << 19) /* One pass over so many takes a few milliseconds. */

@@ -1,0 +1,469 @@
+/* A processor runs its filters and then its expanding services, so its volume falls to a least
+ * value and rises again. Measured from that point outwards, its load is a convex function of the
+ * shares of services that it has, and any tangent lies below it. The load must be at most time *
+ * e^(peak drop), and within a window the chord lies above that. So "tangent <= chord" is a linear
+ * row that every plan in the window keeps. docs/methods-period.md has the derivation. */
+#include "solve/period/rows.h"
+
+/* A wider one says nothing, and its slope would swamp the other rows. */
+#define WIDEST_CHORD 12.0
+/* A cut's row gives way long before the rows that it is tried against. */
+#define CUT_GIVE 100.0
+/* A window's hardly gives at all, which leaves z to measure the loads. */
+#define WINDOW_GIVE 1e-4
+/* Nor does a rule's. As a rule may have no slack in any plan, its row is loose by this much at z =
+ * 0, and exact at the least z, which is -1. */
+#define RULE_GIVE 1e-5
+
+enum { FILTERING, EXPANDING };
+
+/* ---- The solution ---- */
+
+static void note_amount(struct lp *lp, int i, int u, double amount)
+{
+    int n = lp->problem->n;
+    int k = lp->problem->place[cell(n, u, i)];
+    lp->amount[cell(n, u, k)] = amount;
+    bitset_add(&lp->present[bitset_words(n) * (size_t)u], k);
+}
+
+static double amount_of(const struct lp *lp, int i, int u)
+{
+    int n = lp->problem->n;
+    int k = lp->problem->place[cell(n, u, i)];
+    return bitset_has(&lp->present[bitset_words(n) * (size_t)u], k) ? lp->amount[cell(n, u, k)] : 0;
+}
+
+/* A point that moves along one side, from the least volume outwards. */
+struct walk {
+    double volume; /* If the least volume is 1. */
+    double load;   /* Between here and the least volume. */
+};
+
+static void walk_past(const struct lp *lp, struct walk *walk, int i, double cost, double amount)
+{
+    double drop = fabs(lp->drop[i]);
+    if (amount == 1) {
+        double beyond = walk->volume * lp->growth[i];
+        walk->load += cost * (lp->drop[i] > 0 ? beyond : walk->volume);
+        walk->volume = beyond;
+    } else {
+        double rise = expm1(drop * amount);
+        walk->load += cost * lp->spread[i] * walk->volume * (drop > 0 ? rise / drop : amount);
+        walk->volume += walk->volume * rise;
+    }
+}
+
+static void measure_stage(struct lp *lp, int u, double *drop)
+{
+    const struct problem *problem = lp->problem;
+    int n = problem->n;
+    int words = (int)bitset_words(n);
+    const uint64_t *present = &lp->present[cell(words, u, 0)];
+    struct relaxed_stage *stage = &lp->stage[u];
+    struct walk side[2] = {{1, 0}, {1, 0}};
+    double rise = 0;
+    for (int word = 0; word < words; word++) {
+        for (uint64_t bits = present[word]; bits; bits &= bits - 1) {
+            int k = word * WORD_BITS + __builtin_ctzll(bits);
+            int i = problem->order[cell(n, u, k)];
+            double amount = lp->amount[cell(n, u, k)];
+            if (k < problem->filters[u] || k >= problem->allowed[u])
+                continue;
+            walk_past(lp, &side[EXPANDING], i, problem->cost[cell(n, u, i)], amount);
+            rise += lp->drop[i] * amount;
+        }
+    }
+    for (int word = words - 1; word >= 0; word--) {
+        for (uint64_t bits = present[word]; bits;) {
+            int bit = WORD_BITS - 1 - __builtin_clzll(bits);
+            int k = word * WORD_BITS + bit;
+            bits ^= (uint64_t)1 << bit;
+            int i = problem->order[cell(n, u, k)];
+            double amount = lp->amount[cell(n, u, k)];
+            if (k >= problem->filters[u])
+                continue;
+            walk_past(lp, &side[FILTERING], i, problem->cost[cell(n, u, i)], amount);
+            *drop += lp->drop[i] * amount;
+        }
+    }
+    for (int s = FILTERING; s <= EXPANDING; s++) {
+        stage->compute[s] = side[s].load;
+        stage->data[s] = side[s].volume;
+    }
+    stage->drop = *drop;
+    *drop += rise;
+}
+
+/* Adds so much of service i to what the rules count on processor u. */
+static void count_for_rules(struct lp *lp, int i, int u, double amount)
+{
+    struct relaxed_stage *stage = &lp->stage[u];
+    if (i == lp->problem->n) {
+        stage->latency += amount;
+        return;
+    }
+    stage->memory += amount * lp->problem->model->services[i].memory;
+    stage->count += amount;
+    stage->log_size[EXPANDING] += lp->log_size ? amount * lp->log_size[i] : 0;
+}
+
+static void measure_rules(struct lp *lp, const struct basis *basis)
+{
+    for (int u = 0; u < lp->problem->m; u++) {
+        struct relaxed_stage *stage = &lp->stage[u];
+        stage->memory = stage->count = stage->log_size[EXPANDING] = stage->latency = 0;
+    }
+    for (int i = 0; i < lp->simplex.n; i++)
+        count_for_rules(lp, i, basis->home[i], 1);
+    for (int k = 0; k < basis->rows - 1; k++) {
+        struct share share = basis->share[k];
+        count_for_rules(lp, share.i, share.u, share.amount);
+        count_for_rules(lp, share.i, basis->home[share.i], -share.amount);
+    }
+    double log_size = 0;
+    double size = 1;
+    for (int u = 0; lp->log_size && u < lp->problem->m; u++) {
+        struct relaxed_stage *stage = &lp->stage[u];
+        stage->log_size[FILTERING] = log_size;
+        stage->data[FILTERING] *= size;
+        log_size = stage->log_size[EXPANDING] += log_size;
+        size = exp(log_size);
+        stage->data[EXPANDING] *= size;
+    }
+}
+
+static void measure_stages(struct lp *lp, const struct basis *basis)
+{
+    const struct problem *problem = lp->problem;
+    int n = problem->n;
+    memset(lp->present, 0, cell((int)bitset_words(n), problem->m, 0) * sizeof(uint64_t));
+    for (int i = 0; i < n; i++)
+        note_amount(lp, i, basis->home[i], 1);
+    for (int k = 0; k < basis->rows - 1; k++) {
+        struct share share = basis->share[k];
+        if (share.i == n)
+            continue;
+        int home = basis->home[share.i];
+        note_amount(lp, share.i, share.u, larger(share.amount, 0));
+        double *left = &lp->amount[cell(n, home, problem->place[cell(n, home, share.i)])];
+        *left = larger(*left - share.amount, 0);
+    }
+    double drop = 0;
+    for (int u = 0; u < problem->m; u++)
+        measure_stage(lp, u, &drop);
+    if (rules_of(problem))
+        measure_rules(lp, basis);
+}
+
+/* ---- Loads ---- */
+
+/* A processor's computing and some of its links, if its least volume is 1. */
+struct load {
+    double link[2];
+    double total;
+};
+
+static struct load load_with(const struct relaxed_stage *stage, double in, double out)
+{
+    struct load load = {.link = {in * stage->data[FILTERING], out * stage->data[EXPANDING]}};
+    load.total = (stage->compute[FILTERING] + load.link[FILTERING]) +
+                 (stage->compute[EXPANDING] + load.link[EXPANDING]);
+    return load;
+}
+
+static struct load busy_load(const struct lp *lp, int u)
+{
+    struct room room = lp->log_size ? room_at(lp->problem->model, u, lp->period) : lp->room[u];
+    return load_with(&lp->stage[u], room.in, room.out);
+}
+
+static struct load latency_load(const struct lp *lp, int u)
+{
+    struct latency_links links = latency_links_of(lp->problem->model, u);
+    return load_with(&lp->stage[u], links.in, links.out);
+}
+
+static bool has_chord(const struct basis *basis, int u)
+{
+    return basis->most_drop[u] - basis->least_drop[u] <= WIDEST_CHORD;
+}
+
+/* The chord of e^(drop - least_drop) over the window is 1 + slope * (drop - least_drop). */
+static double chord_slope(const struct basis *basis, int u)
+{
+    double width = basis->most_drop[u] - basis->least_drop[u];
+    return width > 0 ? expm1(width) / width : 1;
+}
+
+double chord_error(const struct lp *lp, const struct basis *basis, int u)
+{
+    double along = smaller(lp->stage[u].drop, basis->most_drop[u]) - basis->least_drop[u];
+    if (along <= 0)
+        return 0;
+    if (!has_chord(basis, u))
+        return 1;
+    return 1 - exp(along) / (1 + chord_slope(basis, u) * along);
+}
+
+double latency_error(const struct lp *lp, int u)
+{
+    const struct relaxed_stage *stage = &lp->stage[u];
+    if (lp->latency_room == 0)
+        return 0;
+    double missing =
+        latency_load(lp, u).total * volume_at(lp, stage->drop) - stage->latency * lp->latency_room;
+    return clamp(missing / larger(lp->room[u].time, DBL_MIN) - 2 * RULE_GIVE, 0, 1);
+}
+
+bool is_overloaded(const struct lp *lp, int u)
+{
+    return busy_load(lp, u).total * volume_at(lp, lp->stage[u].drop) > lp->room[u].time;
+}
+
+/* load * per_load <= time + per_drop * (drop - least_drop) + per_share * share of the latency */
+struct balance {
+    struct load load;
+    double per_load, time, per_drop, per_share;
+    double scale, excess; /* The excess is a fraction of the scale. */
+};
+
+static struct balance weigh(struct balance balance, const struct lp *lp, const struct basis *basis,
+                            int u)
+{
+    const struct relaxed_stage *stage = &lp->stage[u];
+    double need = balance.load.total * balance.per_load;
+    double have = balance.time + balance.per_drop * (stage->drop - basis->least_drop[u]) +
+                  balance.per_share * stage->latency;
+    balance.scale = larger(larger(need, have), larger(lp->room[u].time, DBL_MIN));
+    balance.excess = (need - have) / balance.scale;
+    return balance;
+}
+
+static struct balance busy_balance(const struct lp *lp, const struct basis *basis, int u)
+{
+    double time = lp->room[u].time;
+    struct balance balance = {busy_load(lp, u), volume_at(lp, basis->least_drop[u]), time,
+                              .per_drop = time * chord_slope(basis, u)};
+    return weigh(balance, lp, basis, u);
+}
+
+/* The most that processor u can add to the latency: its time, less the links that count elsewhere.
+ */
+static double most_latency(const struct lp *lp, const struct basis *basis, int u)
+{
+    const struct model *model = lp->problem->model;
+    struct latency_links links = latency_links_of(model, u);
+    struct room room = lp->room[u];
+    if (model->overlap)
+        return room.time * (1 + (links.in > 0) + (links.out > 0));
+    double in = u == 0 ? room.in * model->input_size : 0;
+    double out = links.out > 0 ? 0 : room.out * volume_at(lp, basis->most_drop[u]);
+    return larger(room.time - (in + out) * (1 - RELAXATION_ERROR), 0);
+}
+
+/* The load is at most the processor's latency times the chord. McCormick's two planes lie above
+ * that product: one is exact for an idle processor, and the other for a full one. */
+static struct balance latency_balance(const struct lp *lp, const struct basis *basis, int u,
+                                      bool is_full)
+{
+    double width = larger(basis->most_drop[u] - basis->least_drop[u], 0);
+    struct balance balance = {latency_load(lp, u), .per_load = volume_at(lp, basis->least_drop[u])};
+    balance.per_drop = is_full ? most_latency(lp, basis, u) * chord_slope(basis, u) : 0;
+    balance.per_share = lp->latency_room * (is_full ? 1 : exp(width));
+    return weigh(balance, lp, basis, u);
+}
+
+/* ---- Finding a broken row ---- */
+
+static void keep_worse(struct breach *worst, struct breach breach)
+{
+    if (breach.excess > worst->excess)
+        *worst = breach;
+}
+
+static double rule_give(const struct lp *lp)
+{
+    return RULE_GIVE * (1 + lp->simplex.z);
+}
+
+/* By the end of each processor, no more of a service has run than of its leader. */
+static void find_overtaking(const struct lp *lp, const struct basis *basis, int i,
+                            struct breach *worst)
+{
+    const struct problem *problem = lp->problem;
+    struct service_list leaders = leaders_of(problem->model, i);
+    for (int e = 0; e < leaders.count; e++) {
+        int leader = leaders.items[e];
+        if (!basis->shares[i] && !basis->shares[leader] && basis->home[leader] <= basis->home[i])
+            continue;
+        double ahead = 0;
+        for (int u = 0; u + 1 < problem->m; u++) {
+            ahead += amount_of(lp, i, u) - amount_of(lp, leader, u);
+            keep_worse(worst, (struct breach){ROW_AFTER, u, ahead * grain(problem) - rule_give(lp),
+                                              .leader = leader, .follower = i});
+        }
+    }
+}
+
+static void find_broken_rules(const struct lp *lp, const struct basis *basis, int u,
+                              struct breach *worst)
+{
+    const struct model *model = lp->problem->model;
+    const struct processor *processor = &model->processors[u];
+    double give = rule_give(lp);
+    /* With no memory, it has no service that needs any. */
+    if (processor->memory > 0 && processor->memory < INFINITY) {
+        double excess = lp->stage[u].memory / memory_ceiling(model, u) - 1;
+        keep_worse(worst, (struct breach){ROW_CAPACITY, u, excess - give, .sign = 1});
+    }
+    if (processor->min_services > 0) {
+        double excess = 1 - lp->stage[u].count / processor->min_services;
+        keep_worse(worst, (struct breach){ROW_CAPACITY, u, excess - give, .sign = -1});
+    }
+    for (int sign = -1; sign <= 1 && lp->latency_room > 0 && has_chord(basis, u); sign += 2) {
+        double excess = latency_balance(lp, basis, u, sign > 0).excess;
+        keep_worse(worst, (struct breach){ROW_LATENCY, u, excess - give, .sign = sign});
+    }
+}
+
+static struct breach edge_breach(const struct lp *lp, enum row_kind kind, struct cut cut)
+{
+    double excess = cut.sign * (lp->stage[cut.u].drop - cut.edge);
+    double give = kind == ROW_CUT ? CUT_GIVE : WINDOW_GIVE;
+    return (struct breach){kind, cut.u, excess - give * lp->simplex.z, cut.sign, .edge = cut.edge};
+}
+
+struct breach worst_breach(struct lp *lp, const struct basis *basis, struct cut cut)
+{
+    const struct problem *problem = lp->problem;
+    measure_stages(lp, basis);
+    struct breach worst = {.excess = 0};
+    for (int u = 0; u < problem->m; u++) {
+        keep_worse(&worst, edge_breach(lp, ROW_WINDOW, (struct cut){u, 1, basis->most_drop[u]}));
+        keep_worse(&worst, edge_breach(lp, ROW_WINDOW, (struct cut){u, -1, basis->least_drop[u]}));
+        if (has_chord(basis, u)) {
+            double excess = busy_balance(lp, basis, u).excess - lp->simplex.z;
+            keep_worse(&worst, (struct breach){ROW_LOAD, u, .excess = excess});
+        }
+        if (rules_of(problem))
+            find_broken_rules(lp, basis, u, &worst);
+    }
+    if (cut.u >= 0)
+        keep_worse(&worst, edge_breach(lp, ROW_CUT, cut));
+    for (int i = 0; rules_of(problem) & TRAIT_AFTER && i < problem->n; i++)
+        find_overtaking(lp, basis, i, &worst);
+    return worst;
+}
+
+/* ---- Writing it. Each of these fills in the weights, which start at 0. ---- */
+
+/* Writes the tangent's weights for one side, and returns its value at the solution. */
+static double write_tangent(const struct lp *lp, int u, int side, struct load load, double *weight)
+{
+    const struct problem *problem = lp->problem;
+    int n = problem->n;
+    const uint64_t *present = &lp->present[cell((int)bitset_words(n), u, 0)];
+    int step = side == FILTERING ? -1 : 1;
+    int end = side == FILTERING ? -1 : problem->allowed[u];
+    double whole = lp->stage[u].compute[side] + load.link[side];
+    struct walk walk = {1, 0};
+    double at_solution = 0;
+    for (int k = problem->filters[u] - (side == FILTERING); k != end; k += step) {
+        int i = problem->order[cell(n, u, k)];
+        double cost = problem->cost[cell(n, u, i)];
+        bool has = bitset_has(present, k);
+        double amount = has ? lp->amount[cell(n, u, k)] : 0;
+        if (has)
+            walk_past(lp, &walk, i, cost, amount);
+        /* More of a service adds its own time, and scales up all that lies further out. */
+        weight[i] = cost * lp->spread[i] * walk.volume + fabs(lp->drop[i]) * (whole - walk.load);
+        at_solution += weight[i] * amount;
+    }
+    return at_solution;
+}
+
+/* Adds the tangent's weights for the size factors, and returns their value at the solution. Those
+ * on earlier processors scale both links, and its own the link out. */
+static double add_size_tangent(const struct lp *lp, int u, struct load load, double *weight)
+{
+    const struct relaxed_stage *stage = &lp->stage[u];
+    for (int i = 0; i < lp->problem->n; i++)
+        weight[i] += load.link[EXPANDING] * lp->log_size[i];
+    return load.link[FILTERING] * stage->log_size[FILTERING] +
+           load.link[EXPANDING] * stage->log_size[EXPANDING];
+}
+
+static struct row write_balance(const struct lp *lp, const struct basis *basis, int u,
+                                struct balance balance, double *weight)
+{
+    int n = lp->problem->n;
+    struct load load = balance.load;
+    double at_solution = write_tangent(lp, u, FILTERING, load, weight) +
+                         write_tangent(lp, u, EXPANDING, load, weight);
+    double of_sizes = lp->log_size ? add_size_tangent(lp, u, load, weight) : 0;
+    double constant = load.total - at_solution - of_sizes -
+                      RELAXATION_ERROR * (load.total + at_solution + fabs(of_sizes));
+    double per_load = balance.per_load / balance.scale;
+    double slope = -balance.per_drop / balance.scale;
+    for (int i = 0; i < n; i++)
+        weight[i] = weight[i] * per_load + slope * larger(lp->drop[i], 0);
+    if (balance.per_share > 0)
+        weight[n] = -balance.per_share / balance.scale;
+    double limit = balance.time / balance.scale + slope * basis->least_drop[u];
+    return (struct row){
+        .slope = slope,
+        .limit = limit - constant * per_load,
+        .give = 1,
+        .size_slope = lp->log_size ? (load.link[FILTERING] + load.link[EXPANDING]) * per_load : 0};
+}
+
+/* sign * drop <= sign * edge */
+static struct row write_edge(const struct lp *lp, struct breach breach, double *weight)
+{
+    for (int i = 0; i < lp->problem->n; i++)
+        weight[i] = breach.sign * larger(lp->drop[i], 0);
+    return (struct row){.slope = breach.sign,
+                        .limit = breach.sign * breach.edge,
+                        .give = breach.kind == ROW_CUT ? CUT_GIVE : WINDOW_GIVE};
+}
+
+static struct row write_capacity(const struct lp *lp, struct breach breach, double *weight)
+{
+    const struct model *model = lp->problem->model;
+    double ceiling = memory_ceiling(model, breach.u);
+    for (int i = 0; i < model->n; i++) {
+        /* A service that is larger than the memory cannot be here at all. */
+        weight[i] = breach.sign > 0 ? smaller(model->services[i].memory / ceiling, 1)
+                                    : -1.0 / model->processors[breach.u].min_services;
+    }
+    return (struct row){.limit = breach.sign};
+}
+
+void write_row(const struct lp *lp, struct basis *basis, struct breach breach)
+{
+    double *weight = &basis->weight[cell(lp->simplex.n, basis->rows, 0)];
+    memset(weight, 0, (size_t)lp->simplex.n * sizeof *weight);
+    int u = breach.u;
+    struct row row = {0};
+    if (breach.kind == ROW_LOAD) {
+        row = write_balance(lp, basis, u, busy_balance(lp, basis, u), weight);
+    } else if (breach.kind == ROW_LATENCY) {
+        row = write_balance(lp, basis, u, latency_balance(lp, basis, u, breach.sign > 0), weight);
+    } else if (breach.kind == ROW_CAPACITY) {
+        row = write_capacity(lp, breach, weight);
+    } else if (breach.kind == ROW_AFTER) {
+        row = (struct row){.leader = breach.leader, .follower = breach.follower};
+        weight[breach.follower] = grain(lp->problem);
+        weight[breach.leader] = -grain(lp->problem);
+    } else {
+        row = write_edge(lp, breach, weight);
+    }
+    if (breach.kind >= ROW_CAPACITY) {
+        row.give = RULE_GIVE;
+        row.limit += RULE_GIVE;
+    }
+    row.kind = breach.kind;
+    row.u = u;
+    basis->row[basis->rows] = row;
+}
