@@ -20,8 +20,8 @@ library_sources += files('makespan/bounds.c', 'makespan/branch.c', 'makespan/col
   'makespan/tableau.c')
 library_sources += files('period/anneal.c', 'period/beam.c', 'period/branching.c', 'period/fill.c',
   'period/fill_rules.c', 'period/fluid.c', 'period/layout.c', 'period/lp.c', 'period/ordering.c',
-  'period/period.c', 'period/primal.c', 'period/rows.c', 'period/simplex.c', 'period/tree.c',
-  'period/workers.c')
+  'period/period.c', 'period/primal.c', 'period/rows.c', 'period/simplex.c', 'period/transfers.c',
+  'period/tree.c', 'period/workers.c')
 library_sources += files('problem/obstacles.c', 'problem/problem.c', 'problem/reduction.c',
   'problem/relaxation.c', 'problem/symmetry.c', 'problem/weighted.c', 'problem/windows.c')
 library_sources += files('rank/blocks.c', 'rank/rank.c')

@@ -6,51 +6,49 @@ bool branching_init(struct branching *branching, struct scope *scope, struct lp 
 {
     *branching = (struct branching){.lp = lp};
     return ALLOCATE(scope, branching->chord_gain, lp->problem->m) &&
-           ALLOCATE(scope, branching->pseudo_cost, cell(lp->problem->n + 1, lp->problem->m, 0));
+           ALLOCATE(scope, branching->pseudo_cost,
+                    cell(lp->problem->n, lp->problem->m, 0) * BRANCH_KINDS) &&
+           ALLOCATE(scope, branching->multiplier, lp->problem->m);
 }
 
 double branching_weigh_chords(struct branching *branching, const struct basis *basis)
 {
-    double total = 0;
-    for (int u = 0; u < branching->lp->problem->m; u++)
+    const struct lp *lp = branching->lp;
+    int m = lp->problem->m;
+    for (int u = 0; u < m; u++) {
+        branching->multiplier[u] = BRANCH_IDLE_MULTIPLIER / m;
         branching->chord_gain[u] = 0;
-    for (int r = 0; r < basis->rows; r++) {
-        const struct row *row = &basis->row[r];
-        branching->chord_gain[row->u] += row->kind == ROW_LOAD ? row->multiplier : 0;
-    }
-    for (int u = 0; u < branching->lp->problem->m; u++) {
-        double multiplier =
-            branching->chord_gain[u] + BRANCH_IDLE_MULTIPLIER / branching->lp->problem->m;
-        branching->chord_gain[u] = multiplier * chord_error(branching->lp, basis, u);
     }
     for (int r = 0; r < basis->rows; r++) {
         const struct row *row = &basis->row[r];
+        branching->multiplier[row->u] += row->kind == ROW_LOAD ? row->multiplier : 0;
         if (row->kind == ROW_LATENCY)
-            branching->chord_gain[row->u] += row->multiplier * latency_error(branching->lp, row->u);
+            branching->chord_gain[row->u] += row->multiplier * latency_error(lp, row->u);
     }
-    for (int u = 0; u < branching->lp->problem->m; u++)
+    double total = 0;
+    for (int u = 0; u < m; u++) {
+        branching->chord_gain[u] += branching->multiplier[u] * chord_error(lp, basis, u);
         total += branching->chord_gain[u];
+    }
     return total;
 }
 
 static struct pseudo_cost *pseudo_cost_of(struct branching *branching, struct branch branch)
 {
-    return &branching->pseudo_cost[cell(branching->lp->problem->n + 1, branch.u, branch.i + 1)];
-}
-
-static struct pseudo_cost *pseudo_cost_of_kind(struct branching *branching, struct branch branch)
-{
-    return branch.i < 0 ? &branching->windows : &branching->services;
+    return &branching
+                ->pseudo_cost[cell(branching->lp->problem->n, branch.u, branch.i) * BRANCH_KINDS +
+                              branch.kind];
 }
 
 /* Scores a branch by the product of what its sides are expected to gain. */
 static void consider(struct branching *branching, struct branch *best, struct branch branch)
 {
     const struct pseudo_cost *own = pseudo_cost_of(branching, branch);
-    const struct pseudo_cost *all = pseudo_cost_of_kind(branching, branch);
+    const struct pseudo_cost *all = &branching->of_kind[branch.kind];
     branch.score = 1;
     for (int side = 0; side < 2; side++) {
-        double usual = (all->gain[side] + (branch.i < 0 ? 0.5 : 0.05)) / (all->count[side] + 1);
+        double usual =
+            (all->gain[side] + (branch.kind == BRANCH_PLACE ? 0.05 : 0.5)) / (all->count[side] + 1);
         branch.score *= branch.moved[side] * (own->gain[side] + usual) / (own->count[side] + 1);
     }
     if (branch.score > best->score)
@@ -71,7 +69,8 @@ static void consider_share(struct branching *branching, const struct basis *basi
                                            row->slope * larger(simplex->drop[i], 0));
     }
     size += 1e-9;
-    consider(branching, best, (struct branch){i, u, 0, {size * amount, size * (1 - amount)}, 0});
+    consider(branching, best,
+             (struct branch){BRANCH_PLACE, i, u, 0, {size * amount, size * (1 - amount)}, 0});
 }
 
 static int places_of(const struct branching *branching, const struct basis *basis, int i)
@@ -80,6 +79,23 @@ static int places_of(const struct branching *branching, const struct basis *basi
     for (int u = 0; u < branching->lp->problem->m; u++)
         places += lp_allows(branching->lp, basis, i, u);
     return places;
+}
+
+/* Of a leader whose followers at home would rather run before it. */
+static void consider_leader(struct branching *branching, const struct basis *basis,
+                            struct branch *best, int i)
+{
+    const struct lp *lp = branching->lp;
+    struct service_list followers = followers_of(lp->problem->model, i);
+    int u = basis->home[i];
+    double gain = 0;
+    for (int e = 0; e < followers.count; e++)
+        gain +=
+            basis->home[followers.items[e]] == u ? transfer_gain(lp, u, i, followers.items[e]) : 0;
+    gain *= branching->multiplier[u];
+    if (gain > 0 && may_run_before(&lp->simplex, basis, i, u) &&
+        filters_run_first(lp->problem, &lp->simplex, basis, u))
+        consider(branching, best, (struct branch){BRANCH_LEADER, i, u, 0, {gain, gain}, 0});
 }
 
 struct branch branching_choose(struct branching *branching, const struct basis *basis)
@@ -103,11 +119,14 @@ struct branch branching_choose(struct branching *branching, const struct basis *
         double moved = branching->chord_gain[u];
         if (width > BRANCH_NARROWEST_WINDOW &&
             (is_overloaded(branching->lp, u) || latency_error(branching->lp, u) > 0))
-            consider(branching, &best, (struct branch){-1, u, drop, {moved, moved}, 0});
+            consider(branching, &best,
+                     (struct branch){BRANCH_WINDOW, 0, u, drop, {moved, moved}, 0});
     }
+    for (int i = 0; rules_of(problem) & TRAIT_AFTER && i < problem->n; i++)
+        consider_leader(branching, basis, &best, i);
     for (int i = 0; best.u < 0 && i < problem->n; i++) {
         if (places_of(branching, basis, i) > 1)
-            best = (struct branch){.i = i, .u = basis->home[i]};
+            best = (struct branch){BRANCH_PLACE, .i = i, .u = basis->home[i]};
     }
     return best;
 }
@@ -115,13 +134,14 @@ struct branch branching_choose(struct branching *branching, const struct basis *
 bool branch_apply(struct lp *lp, struct basis *basis, struct branch branch, int side)
 {
     const struct simplex *simplex = &lp->simplex;
-    if (branch.i < 0) {
+    if (branch.kind == BRANCH_WINDOW) {
         (side ? basis->least_drop : basis->most_drop)[branch.u] = branch.drop;
         return side || lp_forbid_oversized(lp, basis, branch.u);
     }
     bool open = true;
     for (int u = 0; open && u < simplex->m; u++) {
-        if (basis->allow[cell(simplex->n, u, branch.i)] && (u == branch.u) != side)
+        bool holds = branch.kind == BRANCH_PLACE ? u == branch.u : u >= branch.u;
+        if (lp_allows(lp, basis, branch.i, u) && holds != side)
             open = basis_forbid(simplex, basis, branch.i, u);
     }
     return open;
@@ -132,7 +152,7 @@ void branching_learn(struct branching *branching, struct branch branch, int side
     if (!(branch.moved[side] > 0 && isfinite(gain)))
         return;
     struct pseudo_cost *records[] = {pseudo_cost_of(branching, branch),
-                                     pseudo_cost_of_kind(branching, branch)};
+                                     &branching->of_kind[branch.kind]};
     for (int k = 0; k < 2; k++) {
         records[k]->gain[side] += smaller(larger(gain, 0) / branch.moved[side], 2);
         records[k]->count[side]++;

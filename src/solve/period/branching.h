@@ -4,9 +4,16 @@
 
 #include "solve/period/lp.h"
 
-/* On side 1 service i runs on u, and on side 0 it does not. With i = -1, on side 1 the peak drop of
- * u is above `drop`, and on side 0 below. */
+/* What holds on side 1 of a branch, and not on side 0. */
+enum branch_kind {
+    BRANCH_WINDOW, /* The peak drop of u is above `drop`. */
+    BRANCH_PLACE,  /* Service i runs on u. */
+    BRANCH_LEADER, /* Service i runs on u or later, which allows transfers from it. */
+    BRANCH_KINDS
+};
+
 struct branch {
+    enum branch_kind kind;
     int i, u;
     double drop;
     double moved[2]; /* How far each side moves the relaxation's solution. */
@@ -22,8 +29,9 @@ struct pseudo_cost {
 struct branching {
     struct lp *lp;
     double *chord_gain;              /* For each processor: what closing its window might gain. */
-    struct pseudo_cost *pseudo_cost; /* For each processor: its window, then each service. */
-    struct pseudo_cost services, windows;
+    double *multiplier;              /* For each processor: of its rows for the load. */
+    struct pseudo_cost *pseudo_cost; /* For each processor, service and kind. */
+    struct pseudo_cost of_kind[BRANCH_KINDS];
 };
 
 /* False if out of memory. */

@@ -33,7 +33,8 @@ bool lp_init(struct lp *lp, struct scope *scope, const struct problem *problem)
     ALLOCATE(scope, lp->present, m * bitset_words(problem->n));
     int columns = problem->n + (lp->latency_room > 0);
     int rows = (rules ? 8 : 4) * problem->m + 8;
-    if (!simplex_init(&lp->simplex, scope, columns, rows, lp->drop, lp->log_size))
+    if (!transfers_init(&lp->transfers, scope, problem) ||
+        !simplex_init(&lp->simplex, scope, columns, rows, lp->drop, lp->log_size))
         return false;
     for (size_t i = 0; i < n; i++) {
         double sigma = problem->selectivity[i];
@@ -173,6 +174,8 @@ static double optimise(struct lp *lp, struct basis *basis, struct cut cut, doubl
 {
     const struct problem *problem = lp->problem;
     enum pivot outcome = PIVOT_DONE;
+    if (rules_of(problem) & TRAIT_AFTER)
+        spend(lp, transfers_update(&lp->transfers, &lp->simplex, basis));
     for (int left = 200 + 60 * problem->m; outcome == PIVOT_DONE && left > 0; left--) {
         outcome = pivot_once(lp, basis, cut, tolerance);
         uint64_t rows = (uint64_t)basis->rows;

@@ -8,6 +8,7 @@
 
 #include "solve/period/room.h"
 #include "solve/period/simplex.h"
+#include "solve/period/transfers.h"
 #include "util/bitset.h"
 
 /* A processor at the relaxation's solution. */
@@ -17,13 +18,14 @@ struct relaxed_stage {
     double compute[2];
     double data[2];     /* On the link, */
     double log_size[2]; /* and the logarithm of a row's size there. */
-    double memory, count;
+    double memory, count, credit;
     double latency; /* Its share of the latency's room. */
 };
 
 struct lp {
     const struct problem *problem;
     struct simplex simplex;
+    struct transfers transfers;
     double period;
     struct room *room; /* For volumes. */
     /* With max_latency, what it leaves the processors; otherwise 0. They share it out like one more

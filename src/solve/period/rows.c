@@ -22,7 +22,7 @@ enum { FILTERING, EXPANDING };
 static void note_amount(struct lp *lp, int i, int u, double amount)
 {
     int n = lp->problem->n;
-    int k = lp->problem->place[cell(n, u, i)];
+    int k = lp->transfers.place[cell(n, u, i)];
     lp->amount[cell(n, u, k)] = amount;
     bitset_add(&lp->present[bitset_words(n) * (size_t)u], k);
 }
@@ -30,7 +30,7 @@ static void note_amount(struct lp *lp, int i, int u, double amount)
 static double amount_of(const struct lp *lp, int i, int u)
 {
     int n = lp->problem->n;
-    int k = lp->problem->place[cell(n, u, i)];
+    int k = lp->transfers.place[cell(n, u, i)];
     return bitset_has(&lp->present[bitset_words(n) * (size_t)u], k) ? lp->amount[cell(n, u, k)] : 0;
 }
 
@@ -66,11 +66,11 @@ static void measure_stage(struct lp *lp, int u, double *drop)
     for (int word = 0; word < words; word++) {
         for (uint64_t bits = present[word]; bits; bits &= bits - 1) {
             int k = word * WORD_BITS + __builtin_ctzll(bits);
-            int i = problem->order[cell(n, u, k)];
+            int i = lp->transfers.order[cell(n, u, k)];
             double amount = lp->amount[cell(n, u, k)];
             if (k < problem->filters[u] || k >= problem->allowed[u])
                 continue;
-            walk_past(lp, &side[EXPANDING], i, problem->cost[cell(n, u, i)], amount);
+            walk_past(lp, &side[EXPANDING], i, lp->transfers.cost[cell(n, u, i)], amount);
             rise += lp->drop[i] * amount;
         }
     }
@@ -79,11 +79,11 @@ static void measure_stage(struct lp *lp, int u, double *drop)
             int bit = WORD_BITS - 1 - __builtin_clzll(bits);
             int k = word * WORD_BITS + bit;
             bits ^= (uint64_t)1 << bit;
-            int i = problem->order[cell(n, u, k)];
+            int i = lp->transfers.order[cell(n, u, k)];
             double amount = lp->amount[cell(n, u, k)];
             if (k >= problem->filters[u])
                 continue;
-            walk_past(lp, &side[FILTERING], i, problem->cost[cell(n, u, i)], amount);
+            walk_past(lp, &side[FILTERING], i, lp->transfers.cost[cell(n, u, i)], amount);
             *drop += lp->drop[i] * amount;
         }
     }
@@ -105,6 +105,8 @@ static void count_for_rules(struct lp *lp, int i, int u, double amount)
     }
     stage->memory += amount * lp->problem->model->services[i].memory;
     stage->count += amount;
+    stage->credit +=
+        lp->transfers.credit ? amount * lp->transfers.credit[cell(lp->problem->n, u, i)] : 0;
     stage->log_size[EXPANDING] += lp->log_size ? amount * lp->log_size[i] : 0;
 }
 
@@ -112,7 +114,8 @@ static void measure_rules(struct lp *lp, const struct basis *basis)
 {
     for (int u = 0; u < lp->problem->m; u++) {
         struct relaxed_stage *stage = &lp->stage[u];
-        stage->memory = stage->count = stage->log_size[EXPANDING] = stage->latency = 0;
+        stage->memory = stage->count = stage->credit = stage->log_size[EXPANDING] = stage->latency =
+            0;
     }
     for (int i = 0; i < lp->simplex.n; i++)
         count_for_rules(lp, i, basis->home[i], 1);
@@ -146,7 +149,7 @@ static void measure_stages(struct lp *lp, const struct basis *basis)
             continue;
         int home = basis->home[share.i];
         note_amount(lp, share.i, share.u, larger(share.amount, 0));
-        double *left = &lp->amount[cell(n, home, problem->place[cell(n, home, share.i)])];
+        double *left = &lp->amount[cell(n, home, lp->transfers.place[cell(n, home, share.i)])];
         *left = larger(*left - share.amount, 0);
     }
     double drop = 0;
@@ -168,7 +171,7 @@ static struct load load_with(const struct relaxed_stage *stage, double in, doubl
 {
     struct load load = {.link = {in * stage->data[FILTERING], out * stage->data[EXPANDING]}};
     load.total = (stage->compute[FILTERING] + load.link[FILTERING]) +
-                 (stage->compute[EXPANDING] + load.link[EXPANDING]);
+                 (stage->compute[EXPANDING] + load.link[EXPANDING]) + stage->credit;
     return load;
 }
 
@@ -214,6 +217,22 @@ double latency_error(const struct lp *lp, int u)
     double missing =
         latency_load(lp, u).total * volume_at(lp, stage->drop) - stage->latency * lp->latency_room;
     return clamp(missing / larger(lp->room[u].time, DBL_MIN) - 2 * RULE_GIVE, 0, 1);
+}
+
+double transfer_gain(const struct lp *lp, int u, int leader, int follower)
+{
+    int n = lp->problem->n;
+    const int *place = &lp->transfers.place[cell(n, u, 0)];
+    double amount = transfer_amount(&lp->transfers, u, leader, follower);
+    double later = 0;
+    double between = 0;
+    for (int k = place[follower]; amount > 0 && k < lp->problem->filters[u]; k++) {
+        int i = lp->transfers.order[cell(n, u, k)];
+        *(k > place[leader] ? &later : &between) += lp->drop[i] * amount_of(lp, i, u);
+    }
+    /* The gain for each unit moved falls to nothing as the ranks meet. */
+    return amount / 2 * volume_at(lp, lp->stage[u].drop - later) * expm1(between) /
+           larger(lp->room[u].time, DBL_MIN);
 }
 
 bool is_overloaded(const struct lp *lp, int u)
@@ -370,8 +389,8 @@ static double write_tangent(const struct lp *lp, int u, int side, struct load lo
     struct walk walk = {1, 0};
     double at_solution = 0;
     for (int k = problem->filters[u] - (side == FILTERING); k != end; k += step) {
-        int i = problem->order[cell(n, u, k)];
-        double cost = problem->cost[cell(n, u, i)];
+        int i = lp->transfers.order[cell(n, u, k)];
+        double cost = lp->transfers.cost[cell(n, u, i)];
         bool has = bitset_has(present, k);
         double amount = has ? lp->amount[cell(n, u, k)] : 0;
         if (has)
@@ -402,6 +421,9 @@ static struct row write_balance(const struct lp *lp, const struct basis *basis, 
     double at_solution = write_tangent(lp, u, FILTERING, load, weight) +
                          write_tangent(lp, u, EXPANDING, load, weight);
     double of_sizes = lp->log_size ? add_size_tangent(lp, u, load, weight) : 0;
+    for (int i = 0; lp->transfers.credit && i < n; i++)
+        weight[i] += lp->transfers.credit[cell(n, u, i)];
+    at_solution += lp->stage[u].credit;
     double constant = load.total - at_solution - of_sizes -
                       RELAXATION_ERROR * (load.total + at_solution + fabs(of_sizes));
     double per_load = balance.per_load / balance.scale;

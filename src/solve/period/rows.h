@@ -30,6 +30,8 @@ void write_row(const struct lp *lp, struct basis *basis, struct breach breach);
 bool is_overloaded(const struct lp *lp, int u);
 /* How much more time the window's chord allows processor u than there is, as a fraction. */
 double chord_error(const struct lp *lp, const struct basis *basis, int u);
+/* About how much of processor u's time a transfer from the leader to the follower would add. */
+double transfer_gain(const struct lp *lp, int u, int leader, int follower);
 /* Likewise, how much more the processor adds to the latency than its share of the room. */
 double latency_error(const struct lp *lp, int u);
 

@@ -92,16 +92,18 @@
 #define TIGHTENING_LEAST_GAIN 0.3    /* Of the mean: a window that may gain less is passed over. */
 #define BRANCH_IDLE_MULTIPLIER 0.3   /* One with none may gain one as other windows close. */
 #define BRANCH_NARROWEST_WINDOW 0.01 /* The chord of a narrower one is as good as exact. */
-#define MOVES_HOTTEST 0.1            /* In grains: forgets most of a plan. */
-#define MOVES_COLDEST 0.003          /* In grains: accepts next to nothing worse. */
-#define MOVES_AIM_BELOW 0.06         /* In grains under the best period, to keep up a pull. */
-#define MOVES_SLACK_WEIGHT 0.35      /* Time to spare counts too: it lets a processor take more. */
-#define MOVES_WEIGHT_RATE 0.04       /* Of an overrunning processor's weight, in a run of 10 ms. */
-#define MOVES_MISFIT_FALL 0.1 /* So a processor's memory is overfull about a tenth of the time, */
-#define MOVES_LATENCY_FALL 1  /* and the latency too long half of it. */
-#define MOVES_ROAMING 3       /* Of 16 moves, these try any processor at all, */
-#define MOVES_ONE_WAY 3       /* and these send nothing back: most good moves are swaps. */
-#define PRIMAL_FIRST_AIM 0.03 /* In grains under the best period, for the beam. */
+#define TRANSFER_LEAST 0.01     /* Of the leader's cost: a smaller transfer is not worth a sort. */
+#define TRANSFER_PASSES 4       /* Level a chain of a few services closely enough. */
+#define MOVES_HOTTEST 0.1       /* In grains: forgets most of a plan. */
+#define MOVES_COLDEST 0.003     /* In grains: accepts next to nothing worse. */
+#define MOVES_AIM_BELOW 0.06    /* In grains under the best period, to keep up a pull. */
+#define MOVES_SLACK_WEIGHT 0.35 /* Time to spare counts too: it lets a processor take more. */
+#define MOVES_WEIGHT_RATE 0.04  /* Of an overrunning processor's weight, in a run of 10 ms. */
+#define MOVES_MISFIT_FALL 0.1   /* So a processor's memory is overfull about a tenth of the time, */
+#define MOVES_LATENCY_FALL 1    /* and the latency too long half of it. */
+#define MOVES_ROAMING 3         /* Of 16 moves, these try any processor at all, */
+#define MOVES_ONE_WAY 3         /* and these send nothing back: most good moves are swaps. */
+#define PRIMAL_FIRST_AIM 0.03   /* In grains under the best period, for the beam. */
 #define PRIMAL_AIM_AFTER_WIN 1.3          /* It grows slowly, as a loss wastes a whole turn, */
 #define PRIMAL_AIM_AFTER_LOSS 0.4         /* shrinks fast, */
 #define PRIMAL_LEAST_AIM 0.001            /* and is drawn afresh from here. */
