@@ -1,10 +1,11 @@
 """Local search for the plan that the MILP peer starts from."""
 
 import math
+from bisect import insort
 from collections.abc import Callable
 from time import monotonic
 
-from milp_problem import Plan, Problem, bits
+from milp_problem import Plan, Problem, Slot, bits
 
 Hosts = list[int]  # The processor of each service.
 
@@ -38,6 +39,7 @@ class Search:
         self.earlier = [bits(mask) for mask in p.ancestors]
         self.later = [[j for j in range(p.n) if p.ancestors[j] >> i & 1] for i in range(p.n)]
         self.members = [sum(1 << i for i in range(p.n) if host[i] == u) for u in range(p.m)]
+        self.position = [{slot.members: k for k, slot in enumerate(slots)} for slots in p.slots]
         self.plan: Plan = []
         self.best: Plan | None = None
         self.best_value = self.current = math.inf
@@ -52,10 +54,20 @@ class Search:
             smooth = value * math.pow(norm, 1 / self.power)
         if not excess and value < self.best_value:
             self.best, self.best_value = plan, value
-        return smooth * (1 + self.penalty * excess)
+        return math.log(smooth or 1e-300) + self.penalty * excess
+
+    def reorder(self, u: int, members: int, moves: dict[int, int]) -> list[Slot] | None:
+        if self.p.arcs:
+            return self.p.sequence(u, members)
+        slots = [slot for slot in self.plan[u] if slot.members & members]
+        for i in (i for i, to in moves.items() if to == u):
+            if i not in self.p.alone[u]:
+                return None
+            insort(slots, self.p.alone[u][i], key=lambda slot: self.position[u][slot.members])
+        return slots
 
     def attempt(self, moves: dict[int, int]) -> bool:
-        p, host, members = self.p, self.host, self.members.copy()
+        host, members = self.host, self.members.copy()
         if monotonic() > self.deadline:
             return False
         for i, u in moves.items():
@@ -63,7 +75,7 @@ class Search:
             members[u] ^= 1 << i
         plan = self.plan.copy()
         for u in {*moves.values(), *(host[i] for i in moves)}:
-            if (slots := p.sequence(u, members[u])) is None:
+            if (slots := self.reorder(u, members[u], moves)) is None:
                 return False
             plan[u] = slots
         if (reached := self.score(plan)) >= self.current:
