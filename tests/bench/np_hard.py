@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Measures the NP-hard solvers, and prints the tables of docs/performance.md.
 
-    peers    time to proof and final gaps, against HiGHS and SCIP (about 7 minutes)
-    short    plans under limits of 10 ms and 100 ms, against the best known
+    agree    placer, HiGHS and SCIP prove the same optimum on tiny instances with rules
+    peers    time to proof and final gaps, against HiGHS and SCIP, with rules and without
+    rules    gaps with rules, and what a light rule adds to the time
+    short    plans and gaps under limits of 10 ms to 1 s, against the best known
     large    1000 services on 32 processors: gap and peak memory
     threads  two threads against one, to the same gap
     repeat   equal work limits and seeds give equal answers
@@ -13,159 +15,52 @@ With no section named, all of them run. Build first, and leave the machine idle.
 """
 
 import argparse
-import json
+import math
 import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import families
 import gap_chart
+from against_peers import agree, peers
+from harness import HERE, KINDS, PEERS, Answer, Bench, outcome, output
+from tables import PROVED, duration, percent, row, table, verdict
+from with_rules import rules
 
-HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-PEERS = {"highs": "HiGHS", "scip": "SCIP"}
 # pyscipopt 6.1 is linked to SCIP 10.0, though its package accepts later ones.
 PEER_PACKAGES = ["highspy", "pyscipopt=6.1", "scip=10.0"]
-KINDS = ("strong/tiered", "weak/tiered", "weak/tied", "mixed/scattered")
-PROVED = 1e-6
-Answer = dict[str, Any]
-
-
-class Bench:
-    def __init__(self, args: argparse.Namespace, folder: Path) -> None:
-        self.args, self.folder = args, folder
-        self.best: dict[str, float] = {}  # The least value that any solver has found.
-        self.bound: dict[str, float] = {}  # The highest bound that placer has claimed.
-        self.peer_answers: dict[tuple[str, str], Answer] = {}
-
-    def select(self, stems: Iterable[str]) -> list[str]:
-        return [f"{stem}/{self.args.seed}" for stem in stems if self.args.only in stem]
-
-    def grid(self, problems: Iterable[str], sizes: Iterable[str]) -> list[str]:
-        return self.select(f"{p}/{k}/{s}" for p in problems for s in sizes for k in KINDS)
-
-    def file(self, name: str) -> Path:
-        path = self.folder / (name.replace("/", "_") + ".json")
-        if not path.exists():
-            path.write_text(json.dumps(families.make(name)))
-        return path
-
-    def note(self, name: str, value: float, bound: float = 0) -> None:
-        self.best[name] = min(value, self.best.get(name, value))
-        self.bound[name] = max(bound, self.bound.get(name, bound))
-        if self.bound[name] > self.best[name] * (1 + 1e-9):
-            sys.exit(f"{name}: the bound {self.bound[name]} is above a plan of {self.best[name]}")
-
-    def placer(self, name: str, *flags: str, **options: float) -> Answer:
-        settings = [f"{key}={value}" for key, value in options.items()]
-        program = self.args.build / "tests/bench/bench_solve"
-        answer: Answer = json.loads(output(program, *flags, *settings, self.file(name)))
-        self.note(name, answer["value"], answer["bound"])
-        return answer
-
-    def peer(self, name: str, solver: str) -> Answer:
-        if (name, solver) not in self.peer_answers:
-            command = [self.args.peer_python, HERE / "milp_peer.py", "--solver", solver]
-            answer = json.loads(
-                output(*command, "--time-limit", self.args.seconds, self.file(name))
-            )
-            answer["ms"] = answer["seconds"] * 1000
-            answer["gap"] = max(0, 1 - answer["lower_bound"] / answer["value"])
-            self.note(name, answer["value"])
-            self.peer_answers[name, solver] = answer
-        return self.peer_answers[name, solver]
-
-
-def output(*command: object) -> str:
-    words = [str(word) for word in command]
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def table(*headings: str) -> None:
-    print()
-    row(*headings)
-    print("|---|" + "--:|" * (len(headings) - 1))
-
-
-def figure(number: float) -> str:
-    return f"{float(f'{number:.3g}'):,g}"
-
-
-def duration(ms: float) -> str:
-    return f"{figure(ms / 1000)} s" if ms >= 999.5 else f"{figure(ms)} ms"
-
-
-def percent(fraction: float) -> str:
-    return f"{figure(100 * fraction)}%" if fraction > PROVED else "0"
-
-
-def is_proved(answer: Answer) -> bool:
-    return bool(answer["status"] == "optimal")
-
-
-def outcome(answer: Answer) -> str:
-    return duration(answer["ms"]) if is_proved(answer) else f"gap {percent(answer['gap'])}"
-
-
-def compare(bench: Bench, names: list[str]) -> None:
-    table("Instance", "placer", *PEERS.values(), "Sooner by")
-    ratios, unmatched, wider = [], 0, 0
-    for name in names:
-        limit = round(bench.args.seconds * 1000)
-        ours = bench.placer(name, time_limit_ms=limit)
-        if ours["ms"] < 100:
-            ours = bench.placer(name, "--repeat", "5", time_limit_ms=limit)
-        theirs = [bench.peer(name, solver) for solver in PEERS]
-        proofs = [answer["ms"] for answer in theirs if is_proved(answer)]
-        sooner = ""
-        if proofs and is_proved(ours):
-            ratios.append(min(proofs) / ours["ms"])
-            sooner = f"{figure(ratios[-1])}×"
-        unmatched += bool(proofs) and not is_proved(ours)
-        wider += ours["gap"] > max(PROVED, min(answer["gap"] for answer in theirs))
-        row(name, outcome(ours), *map(outcome, theirs), sooner)
-    if ratios:
-        print(
-            f"\nOver the {len(ratios)} instances that both placer and a peer prove, placer is"
-            f" **{figure(statistics.geometric_mean(ratios))}×** sooner in geometric mean, and"
-            f" {figure(min(ratios))}× at least."
-        )
-    print(f"Proved by a peer alone: {unmatched}. Left with a wider gap than a peer's: {wider}.")
-
-
-def peers(bench: Bench) -> None:
-    sizes = ("20x4", "50x8", "200x16")
-    period = bench.grid(["FPC-PER"], sizes[:1]) + bench.grid(["FAC-PER"], sizes)
-    for names in (bench.grid(["FAC-LAT"], sizes), period):
-        if names:
-            compare(bench, names)
+# The worst excess and the worst gap that short solves aim for, by size.
+SHORT_AIMS = {"50x8": (0.005, 0.05), "200x16": (0.005, 0.05), "1000x32": (math.inf, 0.05)}
+THREADS_LIMIT_MS = 4000
+THREADS_AIM = 1.5
 
 
 def short(bench: Bench) -> None:
-    table("Problem", "Size", "Limit", "Mean excess", "Worst excess", "Worst gap", "Longest solve")
-    for problem in ("FAC-LAT", "FAN-LAT", "FAC-PER", "FPC-PER"):
-        for size, limit in (("20x4", 10), ("50x8", 10), ("100x10", 100), ("200x16", 100)):
-            if not (names := bench.grid([problem], [size])):
-                continue
-            answers = [bench.placer(name, time_limit_ms=limit) for name in names]
-            for name in names:
-                bench.placer(name, time_limit_ms=2000)
-            excess = [
-                a["value"] / bench.best[name] - 1 for name, a in zip(names, answers, strict=True)
-            ]
-            gap, longest = (max(answer[key] for answer in answers) for key in ("gap", "ms"))
-            shares = map(percent, (statistics.mean(excess), max(excess), gap))
-            row(problem, size, duration(limit), *shares, duration(longest))
+    headings = ("Mean excess", "Worst excess", "Worst gap", "Longest solve", "Aim")
+    table("Problem", "Size", "Limit", *headings)
+    limits = (("20x4", 10), ("50x8", 10), ("100x10", 100), ("200x16", 100))
+    rows = [(p, *limit) for p in ("FAC-LAT", "FAN-LAT", "FAC-PER", "FPC-PER") for limit in limits]
+    for problem, size, limit in [*rows, ("FAC-PER", "1000x32", 1000)]:
+        if not (names := bench.grid([problem], [size])):
+            continue
+        answers = [bench.placer(name, time_limit_ms=limit) for name in names]
+        for name in names:
+            bench.placer(name, time_limit_ms=2000)
+        excess = [a["value"] / bench.best[name] - 1 for name, a in zip(names, answers, strict=True)]
+        gap, longest = (max(answer[key] for answer in answers) for key in ("gap", "ms"))
+        shares = map(percent, (statistics.mean(excess), max(excess), gap))
+        aim = SHORT_AIMS.get(size)
+        met = verdict(max(excess) <= aim[0] and gap < aim[1]) if aim else ""
+        row(problem, size, duration(limit), *shares, duration(longest), met)
+    print(
+        "\nThe aims are an excess of at most 0.5% and a gap under 5% at 50x8 and 200x16, and a gap"
+        " under 5% at 1000x32."
+    )
 
 
 def gaps(answer: Answer) -> list[tuple[float, float]]:
@@ -185,20 +80,48 @@ def large(bench: Bench) -> None:
         row(name, duration(reached) if reached else "not reached", outcome(answer), memory)
 
 
+def thread_times(bench: Bench, name: str) -> tuple[float, float | None] | None:
+    """When one thread and two reach the gap that one ends with, unless that is too soon to tell."""
+    one = bench.placer(name, "--trace", time_limit_ms=THREADS_LIMIT_MS)
+    target = gaps(one)[-1][1]
+    alone = time_to(one, target) or 0
+    if alone < 1000:
+        return None
+    two = bench.placer(name, "--trace", time_limit_ms=THREADS_LIMIT_MS, threads=2)
+    return alone, time_to(two, target)
+
+
 def threads(bench: Bench) -> None:
-    table("Instance", "Gap", "One thread", "Two threads", "Sooner by")
-    latency = ["FAN-LAT/mixed/scattered/150x12", "FAN-LAT/mixed/scattered/200x16"]
-    latency += ["FAC-LAT/weak/tiered/1000x32", "FAC-LAT/mixed/scattered/1000x32"]
-    period = [f"FAC-PER/{kind}/{size}" for size in ("100x10", "200x16") for kind in KINDS[1:]]
-    for name in bench.select(latency + period):
-        one = bench.placer(name, "--trace", time_limit_ms=4000)
-        target = gaps(one)[-1][1]
-        alone = time_to(one, target) or 0
-        if alone < 1000:
+    table("Family", "Seeds timed", "Not reached", "One thread", "Two threads", "Sooner by", "Range")
+    stems = ["FAN-LAT/mixed/scattered/200x16", "FAC-LAT/weak/tiered/1000x32"]
+    stems += ["FAC-LAT/mixed/scattered/1000x32", "FAC-PER/weak/tiered/100x10"]
+    stems += [f"FAC-PER/{kind}/200x16" for kind in KINDS[1:]]
+    every, slower, missed = [], 0, 0
+    for stem in stems:
+        if not (names := bench.resolve(f"{stem}/{seed}" for seed in bench.seeds)):
             continue
-        paired = time_to(bench.placer(name, "--trace", time_limit_ms=4000, threads=2), target)
-        ending = (duration(paired), f"{alone / paired:.2f}×") if paired else ("not reached", "")
-        row(name, percent(target), duration(alone), *ending)
+        timed = [pair for name in names if (pair := thread_times(bench, name))]
+        if not timed:
+            row(stem, f"0/{len(names)}", *[""] * 5)
+            continue
+        unreached = sum(paired is None for _, paired in timed)
+        pairs = [(alone, paired or 2 * THREADS_LIMIT_MS) for alone, paired in timed]
+        ratios = [alone / paired for alone, paired in pairs]
+        one, two = map(statistics.geometric_mean, zip(*pairs, strict=True))
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        counts = f"{len(timed)}/{len(names)}", unreached
+        row(stem, *counts, duration(one), duration(two), f"{one / two:.2f}×", spread)
+        every += ratios
+        slower += two > one
+        missed += unreached
+    if every:
+        mean = statistics.geometric_mean(every)
+        print(
+            f"\nOver {len(every)} instances, two threads are **{mean:.2f}×** sooner in geometric"
+            f" mean (aim {THREADS_AIM}×, {verdict(mean >= THREADS_AIM)}). Families that are slower:"
+            f" {slower} (aim 0, {verdict(not slower)}). Gaps that two threads do not reach in"
+            f" {duration(THREADS_LIMIT_MS)}, counted as twice that time: {missed}."
+        )
 
 
 def repeat(bench: Bench) -> None:
@@ -237,7 +160,8 @@ def chart(bench: Bench) -> None:
 
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    section.__name__: section for section in (peers, short, large, threads, repeat, kernel, chart)
+    section.__name__: section
+    for section in (agree, peers, rules, short, large, threads, repeat, kernel, chart)
 }
 
 
@@ -272,7 +196,8 @@ def parse_arguments() -> argparse.Namespace:
         help="a Python with highspy and pyscipopt (or set PLACER_PEER_PYTHON)",
     )
     add("--seconds", type=float, default=10, help="each solver's limit against the peers")
-    add("--seed", type=int, default=1, help="of the instances")
+    add("--seed", type=int, default=1, help="of the instances; the first, where there are three")
+    add("--verbose", action="store_true", help="also list the instances of peers and rules")
     add("--only", default="", help="instances whose name contains this, such as LAT or 50x8")
     add("--chart", type=Path, default=ROOT / "docs/images/gap.svg", help="where to draw it")
     args = parser.parse_args()
@@ -286,9 +211,9 @@ def main() -> None:
     args = parse_arguments()
     if not (args.build / "build.ninja").exists():
         sys.exit(f"{args.build} is not a build folder: run scripts/build first")
-    targets = ["tests/bench/bench_solve", "tests/bench/bench_kernel"]
+    targets = ["placer", "tests/bench/bench_solve", "tests/bench/bench_kernel"]
     subprocess.run(["ninja", "-C", args.build, *targets], check=True, stdout=sys.stderr)
-    if {"peers", "chart"} & set(args.sections):
+    if {"agree", "peers", "chart"} & set(args.sections):
         args.peer_python = find_peers(args)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(args, Path(folder))
