@@ -69,6 +69,7 @@ static void consider_share(struct branching *branching, const struct basis *basi
                                            row->slope * larger(simplex->drop[i], 0));
     }
     size += 1e-9;
+    size *= pow(BRANCH_LATER_WEIGHT, u - basis->settled);
     consider(branching, best,
              (struct branch){BRANCH_PLACE, i, u, 0, {size * amount, size * (1 - amount)}, 0});
 }
@@ -92,7 +93,7 @@ static void consider_leader(struct branching *branching, const struct basis *bas
     for (int e = 0; e < followers.count; e++)
         gain +=
             basis->home[followers.items[e]] == u ? transfer_gain(lp, u, i, followers.items[e]) : 0;
-    gain *= branching->multiplier[u];
+    gain *= BRANCH_LEADER_WEIGHT * branching->multiplier[u];
     if (gain > 0 && may_run_before(&lp->simplex, basis, i, u) &&
         filters_run_first(lp->problem, &lp->simplex, basis, u))
         consider(branching, best, (struct branch){BRANCH_LEADER, i, u, 0, {gain, gain}, 0});

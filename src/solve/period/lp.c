@@ -100,8 +100,38 @@ static double least_volume_of(struct lp *lp, const struct basis *basis, int u, d
     return one_fits ? volume : entering;
 }
 
+/* Keeps service i off each processor that lies beyond all those where its neighbour can run, in the
+ * direction `step`. False if it then has nowhere to run. */
+static bool keep_behind(struct lp *lp, struct basis *basis, int i, int neighbour, int step)
+{
+    int m = lp->problem->m;
+    for (int u = step > 0 ? m - 1 : 0; !lp_allows(lp, basis, neighbour, u); u -= step) {
+        if (lp_allows(lp, basis, i, u) && !basis_forbid(&lp->simplex, basis, i, u))
+            return false;
+    }
+    return true;
+}
+
+static bool follow_after(struct lp *lp, struct basis *basis)
+{
+    const struct model *model = lp->problem->model;
+    bool open = true;
+    for (int step = -1; step <= 1; step += 2) {
+        for (int k = 0; open && k < model->n; k++) {
+            int i = service_in_order(model, step < 0 ? k : model->n - 1 - k);
+            struct service_list neighbours =
+                step < 0 ? leaders_of(model, i) : followers_of(model, i);
+            for (int e = 0; open && e < neighbours.count; e++)
+                open = keep_behind(lp, basis, i, neighbours.items[e], step);
+        }
+    }
+    return open;
+}
+
 bool lp_propagate(struct lp *lp, struct basis *basis)
 {
+    if (rules_of(lp->problem) & TRAIT_AFTER && !follow_after(lp, basis))
+        return false;
     double input = lp->problem->model->input_size;
     double entering = input;
     for (int u = 0; u < lp->problem->m; u++) {
@@ -145,6 +175,7 @@ bool lp_start(struct lp *lp, struct basis *basis, const double *least_volume)
         open &= basis->least_drop[u] <= basis->most_drop[u];
     }
     memset(basis->allow, true, cell(lp->simplex.n, problem->m, 0));
+    basis->settled = 0;
     basis_start(&lp->simplex, basis);
     for (int u = 0; open && u < problem->m; u++)
         open = lp_forbid_oversized(lp, basis, u);
@@ -187,8 +218,34 @@ static double optimise(struct lp *lp, struct basis *basis, struct cut cut, doubl
     return simplex_certify(&lp->simplex, basis);
 }
 
+static bool is_settled(const struct lp *lp, const struct basis *basis, int u)
+{
+    for (int i = 0; i < lp->problem->n; i++) {
+        for (int v = u + 1; lp_allows(lp, basis, i, u) && v < lp->problem->m; v++) {
+            if (lp_allows(lp, basis, i, v))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A processor with nothing left to choose may have the least slack of all. Its row would then take
+ * all the multipliers, and they would say nothing of the rest. So its load counts as a rule from
+ * then on. */
+static void settle_processors(struct lp *lp, struct basis *basis)
+{
+    while (basis->settled + 1 < lp->problem->m && is_settled(lp, basis, basis->settled))
+        basis->settled++;
+    for (int r = 0; r < basis->rows; r++) {
+        const struct row *row = &basis->row[r];
+        if (row->kind == ROW_LOAD && row->u < basis->settled && row->give == 1)
+            basis_start(&lp->simplex, basis);
+    }
+}
+
 double lp_solve(struct lp *lp, struct basis *basis)
 {
+    settle_processors(lp, basis);
     return optimise(lp, basis, (struct cut){.u = -1}, 1e-8);
 }
 

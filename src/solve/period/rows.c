@@ -362,7 +362,8 @@ struct breach worst_breach(struct lp *lp, const struct basis *basis, struct cut 
         keep_worse(&worst, edge_breach(lp, ROW_WINDOW, (struct cut){u, 1, basis->most_drop[u]}));
         keep_worse(&worst, edge_breach(lp, ROW_WINDOW, (struct cut){u, -1, basis->least_drop[u]}));
         if (has_chord(basis, u)) {
-            double excess = busy_balance(lp, basis, u).excess - lp->simplex.z;
+            double give = u < basis->settled ? rule_give(lp) : lp->simplex.z;
+            double excess = busy_balance(lp, basis, u).excess - give;
             keep_worse(&worst, (struct breach){ROW_LOAD, u, .excess = excess});
         }
         if (rules_of(problem))
@@ -481,7 +482,7 @@ void write_row(const struct lp *lp, struct basis *basis, struct breach breach)
     } else {
         row = write_edge(lp, breach, weight);
     }
-    if (breach.kind >= ROW_CAPACITY) {
+    if (breach.kind >= ROW_CAPACITY || (breach.kind == ROW_LOAD && u < basis->settled)) {
         row.give = RULE_GIVE;
         row.limit += RULE_GIVE;
     }

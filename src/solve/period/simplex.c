@@ -54,6 +54,7 @@ void basis_copy(const struct simplex *simplex, struct basis *to, const struct ba
 {
     const unsigned char *end = from->allow + cell(simplex->n, simplex->m, 0);
     to->rows = from->rows;
+    to->settled = from->settled;
     memcpy(to->weight, from->weight, cell(simplex->n, from->rows, 0) * sizeof(double));
     memcpy(to->row, from->row, (size_t)(end - (const unsigned char *)from->row));
 }

@@ -40,7 +40,9 @@ struct share {
 
 /* One block of memory, which is all that a node of the search tree needs to carry on. */
 struct basis {
-    int rows; /* There is one share fewer than there are rows. */
+    int rows;    /* There is one share fewer than there are rows. */
+    int settled; /* On so many of the first processors nothing is left to choose. Only carried
+                    along. */
     struct row *row;
     struct share *share;
     double *weight;       /* A row of n for each row. */

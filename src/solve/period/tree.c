@@ -1,6 +1,6 @@
 /* A node is a window for each peak drop and a set of places for each service. It is closed when
  * the relaxation proves it empty, or when so little reduced cost is left that filling can try all
- * its plans. Otherwise its windows are tightened while that pays, and then it is split. */
+ * its plans. Otherwise it is split, after the root's windows have been tightened. */
 #include "solve/period/tree.h"
 
 bool tree_init(struct tree *tree, struct scope *scope, const struct problem *problem,
@@ -101,21 +101,19 @@ static enum verdict try_filling(struct tree *tree, const struct node *node)
     enum verdict verdict = fill_node(tree, node, work);
     if (verdict == UNDECIDED) {
         tree->fill_waste += work;
-        tree->fill_reach = smaller(tree->fill_reach, 1.5 * -node->excess) * 0.8;
+        tree->fill_reach *= 0.8;
     } else {
         tree->fill_reach *= 1.05;
     }
     return verdict;
 }
 
-/* Tightening goes on while the chords hide enough of the excess and the last round took enough off
- * it. It is worth far more at the root, where the whole tree profits. */
+/* Only the root is tightened, where the whole tree profits: while the chords hide enough of the
+ * excess, and the last round took enough off it. */
 static bool tightening_pays(const struct node *node, double chord_gain)
 {
-    double least_gain = node->level == 0 ? 0.1 : 1.5;
-    double most_left = node->level == 0 ? 0.9 : 0.7;
-    return chord_gain > least_gain * -node->excess &&
-           node->excess > node->excess_before * most_left;
+    return node->level == 0 && chord_gain > TIGHTENING_LEAST_CHORDS * -node->excess &&
+           node->excess > node->excess_before * TIGHTENING_MOST_LEFT;
 }
 
 static void split(struct tree *tree, struct node *node)

@@ -44,7 +44,8 @@ double trials_after_proof(struct trials *trials, double bound, double goal)
     double stride =
         trials->stride * larger(log(TRIAL_COST_GROWTH) / log(larger(growth, 1.4)), 0.25);
     trials->proof_work = trials->work;
-    /* A period that was too hard still is, until proofs cost more than was spent on it. */
+    trials->hard_work -= trials->work / 2;
+    /* A period that was too hard still is, until the proofs since have cost about as much. */
     if (trials->hard_period > bound && trials->work < 2 * trials->hard_work)
         stride = smaller(stride, (smaller(trials->hard_period, goal) - bound) / 2);
     stride = larger(stride, (goal - bound) / 16);

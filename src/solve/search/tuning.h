@@ -88,9 +88,15 @@
 #define PERIOD_SHORTEST_ROUND 30000  /* Short rounds answer a quick search at once, */
 #define PERIOD_LONGEST_ROUND 4000000 /* and long ones pay for starting threads. */
 #define FILL_WORK_PER_CELL 1000      /* A try at filling gets about what some relaxations cost, */
-#define MOST_FILL_WASTE 1.5          /* and tries that fail at most this many times their total. */
-#define TIGHTENING_LEAST_GAIN 0.3    /* Of the mean: a window that may gain less is passed over. */
-#define BRANCH_IDLE_MULTIPLIER 0.3   /* One with none may gain one as other windows close. */
+#define MOST_FILL_WASTE                                                                            \
+    1.5                             /* and tries that fail at most this many times their total.    \
+                                     */
+#define TIGHTENING_LEAST_GAIN 0.3   /* Of the mean: a window that may gain less is passed over. */
+#define TIGHTENING_LEAST_CHORDS 0.1 /* Of the excess: with less hidden, no round begins, */
+#define TIGHTENING_MOST_LEFT 0.9    /* nor after one that left more than this of it. */
+#define BRANCH_LATER_WEIGHT 0.6    /* For each processor: filling gains most from the early ones. */
+#define BRANCH_LEADER_WEIGHT 10    /* Filling cannot do without the transfers that it allows. */
+#define BRANCH_IDLE_MULTIPLIER 0.3 /* One with none may gain one as other windows close. */
 #define BRANCH_NARROWEST_WINDOW 0.01 /* The chord of a narrower one is as good as exact. */
 #define TRANSFER_LEAST 0.01     /* Of the leader's cost: a smaller transfer is not worth a sort. */
 #define TRANSFER_PASSES 4       /* Level a chain of a few services closely enough. */
