@@ -78,6 +78,7 @@ static void write_plan(const struct sorter *sorter, struct plan *plan)
 {
     int n = sorter->model->n;
     int placed = 0;
+    plan->start[0] = 0;
     for (int k = 0; k < sorter->count; k++) {
         int item = sorter->blocks[k].item;
         if (item < n) {
@@ -114,15 +115,14 @@ void solve_by_rank(struct search *search)
     search->algorithm = "rank order";
     SCOPED struct scope scope = {.search = search};
     struct sorter sorter = {.model = model};
-    struct plan plan = {0};
     assert(!(search->traits & TRAIT_GENERAL_AFTER));
     if (!ALLOCATE(&scope, sorter.links, model->m) ||
-        !ALLOCATE(&scope, sorter.blocks, 2 * members) ||
-        !ALLOCATE(&scope, plan.start, members + 1) || !list_services(&scope, &sorter))
+        !ALLOCATE_LONG(&scope, sorter.blocks, 2 * members) || !list_services(&scope, &sorter))
         return;
     list_links(&sorter);
     sort_keyed(sorter.blocks, sorter.blocks + sorter.count, sorter.count);
-    plan.order = plan.start + model->m + 1;
+    int *spare = (int *)(sorter.blocks + members); /* The sort has done with it. */
+    struct plan plan = {.start = spare, .order = spare + model->m + 1};
     write_plan(&sorter, &plan);
     conclude(search, &plan, !sorter.services);
 }

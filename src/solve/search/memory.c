@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#define HUGE_PAGE ((size_t)2 << 20)
+
 bool search_lacks_memory(const struct search *search)
 {
     search->budget->memory_was_refused = true;
@@ -20,22 +22,41 @@ size_t search_memory_left(const struct search *search)
  * hint, so its failure is none. */
 static void ask_for_huge_pages(void *memory, size_t bytes)
 {
-    const size_t huge_page = (size_t)2 << 20;
-    size_t skipped = -(uintptr_t)memory % huge_page;
-    if (bytes >= 2 * huge_page)
-        (void)madvise((char *)memory + skipped, (bytes - skipped) / huge_page * huge_page,
-                      MADV_HUGEPAGE);
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    (void)madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE,
+                  MADV_HUGEPAGE);
 }
 
-/* As realloc() on a block in no list, but new ones are zeroed. */
-static struct allocation *obtain(struct search *search, struct allocation *old, size_t bytes)
+static void *new_zeroed(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (memory && bytes >= 2 * HUGE_PAGE)
+        ask_for_huge_pages(memory, bytes);
+    return memory;
+}
+
+/* One huge page is quicker to get than half of its size in small ones. */
+static void *new_long(size_t bytes)
+{
+    if (bytes < HUGE_PAGE / 2)
+        return malloc(bytes);
+    bytes += -bytes % HUGE_PAGE;
+    void *memory = aligned_alloc(HUGE_PAGE, bytes);
+    if (memory)
+        ask_for_huge_pages(memory, bytes);
+    return memory;
+}
+
+/* As realloc() on a block in no list, but new ones come from `make`. */
+static struct allocation *obtain(struct search *search, struct allocation *old, size_t bytes,
+                                 void *(*make)(size_t bytes))
 {
     struct budget *budget = search->budget;
     size_t added = old ? bytes - old->bytes : bytes + sizeof *old;
     size_t total = atomic_fetch_add(&budget->memory_bytes, added) + added;
     struct allocation *block = NULL;
     if (total <= budget->memory_limit_bytes)
-        block = old ? realloc(old, sizeof *old + bytes) : calloc(1, sizeof *old + bytes);
+        block = old ? realloc(old, sizeof *old + bytes) : make(sizeof *old + bytes);
     if (!block) {
         budget->memory_bytes -= added;
         search_lacks_memory(search);
@@ -43,9 +64,7 @@ static struct allocation *obtain(struct search *search, struct allocation *old, 
     }
     if (total > budget->peak_memory_bytes)
         budget->peak_memory_bytes = total;
-    if (!old)
-        ask_for_huge_pages(block, bytes);
-    block->bytes = bytes;
+    *block = (struct allocation){.bytes = bytes};
     return block;
 }
 
@@ -73,15 +92,20 @@ static void *join_scope(struct scope *scope, void *memory)
     return memory;
 }
 
-void *search_alloc(struct search *search, size_t count, size_t size)
+static void *allocate(struct search *search, size_t count, size_t size, void *(*make)(size_t bytes))
 {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4) {
         search_lacks_memory(search);
         return NULL;
     }
-    struct allocation *block = obtain(search, NULL, bytes);
+    struct allocation *block = obtain(search, NULL, bytes, make);
     return block ? block + 1 : NULL;
+}
+
+void *search_alloc(struct search *search, size_t count, size_t size)
+{
+    return allocate(search, count, size, new_zeroed);
 }
 
 void search_free(struct search *search, void *memory)
@@ -99,6 +123,11 @@ void *scope_alloc(struct scope *scope, size_t count, size_t size)
     return join_scope(scope, search_alloc(scope->search, count, size));
 }
 
+void *scope_alloc_long(struct scope *scope, size_t count, size_t size)
+{
+    return join_scope(scope, allocate(scope->search, count, size, new_long));
+}
+
 void *scope_grow(struct scope *scope, void *memory, size_t bytes, bool keeps_contents)
 {
     bytes += memory ? bytes / 4 : 0;
@@ -108,7 +137,7 @@ void *scope_grow(struct scope *scope, void *memory, size_t bytes, bool keeps_con
     }
     struct allocation *old = (struct allocation *)memory - 1;
     leave_scope(old);
-    struct allocation *block = obtain(scope->search, old, bytes);
+    struct allocation *block = obtain(scope->search, old, bytes, NULL);
     if (!block)
         search_free(scope->search, memory);
     return join_scope(scope, block ? block + 1 : NULL);

@@ -35,7 +35,13 @@ struct allocation {
 #define ALLOCATE(scope, pointer, count)                                                            \
     ((pointer) = scope_alloc(scope, (size_t)(count), sizeof *(pointer)))
 
+/* The same, but not zeroed. It is for a method's few longest tables: a large one lies on whole huge
+ * pages, and the budget is not charged for the rest of the last. */
+#define ALLOCATE_LONG(scope, pointer, count)                                                       \
+    ((pointer) = scope_alloc_long(scope, (size_t)(count), sizeof *(pointer)))
+
 void *scope_alloc(struct scope *scope, size_t count, size_t size);
+void *scope_alloc_long(struct scope *scope, size_t count, size_t size);
 void scope_release(struct scope *scope);
 /* Frees what was allocated since `mark` was the scope's `first`, which must not have grown. */
 void scope_release_since(struct scope *scope, const struct allocation *mark);
