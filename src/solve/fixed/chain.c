@@ -2,6 +2,8 @@
 
 #include "model/sample.h"
 
+#include <string.h>
+
 bool chain_init(struct chain *chain, struct search *search, const int *order)
 {
     const struct model *model = search->model;
@@ -10,27 +12,43 @@ bool chain_init(struct chain *chain, struct search *search, const int *order)
                             .model = model,
                             .scope.search = search,
                             .meter = {search, UNLIMITED_WORK, .outlasts_proof = true}};
-    ALLOCATE(&chain->scope, chain->rows, 2 * positions);
-    ALLOCATE(&chain->scope, chain->cells, positions + positions / BLOCK);
+    /* Without this trait the data equals the rows, or no link looks at it. */
+    bool resizes = search->traits & TRAIT_SIZE_FACTOR;
+    size_t volumes = resizes ? 2 * positions : positions;
+    ALLOCATE_LONG(&chain->scope, chain->rows, volumes + positions / 2); /* The order follows. */
     ALLOCATE(&chain->scope, chain->bands, model->m + 1);
-    ALLOCATE(&chain->scope, chain->plan.start, model->m + positions);
+    ALLOCATE(&chain->scope, chain->plan.start, model->m + 1);
     if (chain->scope.failed)
         return false;
-    chain->blocks = chain->cells + positions;
-    chain->data = chain->rows + positions;
-    chain->plan.order = chain->plan.start + model->m + 1;
+    chain->data = chain->rows + volumes - positions;
+    chain->plan.order = (int *)(chain->rows + volumes);
     chain->plan.start[model->m] = model->n;
     if (model->sample) /* Each share is read just before its place is written. */
         sample_selectivities(model, order, model->n, chain->rows + 1);
-    chain->rows[0] = chain->data[0] = model->input_size;
+    double rows = chain->rows[0] = model->input_size;
+    double data = chain->data[0] = model->input_size;
     for (int k = 0; k < model->n; k++) {
         chain->plan.order[k] = order ? order[k] : k;
         const struct service *service = chain_service(chain, k);
         double kept = model->sample ? chain->rows[k + 1] : 1;
-        chain->rows[k + 1] = volume_after(chain->rows[k], service->selectivity * kept);
-        chain->data[k + 1] = volume_after(chain->data[k], service->data_factor * kept);
+        chain->rows[k + 1] = rows = volume_after(rows, service->selectivity * kept);
+        if (resizes)
+            chain->data[k + 1] = data = volume_after(data, service->data_factor * kept);
     }
     chain_reset_bands(chain);
+    return true;
+}
+
+bool chain_add_cells(struct chain *chain)
+{
+    size_t positions = (size_t)chain->model->n + 1;
+    size_t count = positions + positions / BLOCK;
+    if (chain->cells)
+        return true;
+    if (!ALLOCATE_LONG(&chain->scope, chain->cells, count))
+        return false;
+    memset(chain->cells, 0, count * sizeof *chain->cells);
+    chain->blocks = chain->cells + positions;
     return true;
 }
 

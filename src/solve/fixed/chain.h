@@ -41,6 +41,8 @@ struct chain {
 
 /* False if out of memory. Release the chain's scope either way. */
 bool chain_init(struct chain *chain, struct search *search, const int *order);
+/* Needed by chain_period(), refute_cuts() and whatever takes a period. False if out of memory. */
+bool chain_add_cells(struct chain *chain);
 void chain_reset_bands(struct chain *chain);
 /* The period of the plan, from the cells: the evaluator's figure at a fraction of its cost. */
 double chain_period(struct chain *chain);

@@ -306,7 +306,8 @@ static void refine(struct balancer *balancer)
     double m = chain->model->m;
     if (chain->model->objective != PLACER_PERIOD && n > FEW_SERVICES)
         try_least_period(balancer);
-    if (tighten_bands_roughly(chain, balancer->measures.period * (1 + LONG_SUM_ERROR)) != FOUND)
+    if (!chain_add_cells(chain) ||
+        tighten_bands_roughly(chain, balancer->measures.period * (1 + LONG_SUM_ERROR)) != FOUND)
         return;
     int widest = 0;
     for (int cut = 0; cut <= chain->model->m; cut++)

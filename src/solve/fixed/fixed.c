@@ -80,7 +80,7 @@ static void conclude_no_cuts(struct cutter *cutter)
         prove(cutter, search_value(search));
     else if (search->traits & (TRAIT_MAX_PERIOD | TRAIT_MAX_LATENCY))
         prove(cutter, INFINITY);
-    else
+    else if (chain_add_cells(&cutter->chain))
         refute_cuts(&cutter->chain);
 }
 
@@ -159,6 +159,8 @@ static enum verdict cut_for_least_latency(struct chain *chain, double period)
     if (verdict != FOUND ||
         (period == INFINITY && !(chain->search->traits & (TRAIT_MEMORY | TRAIT_MIN_SERVICES))))
         return verdict;
+    if (!chain_add_cells(chain))
+        return UNDECIDED;
     verdict = tighten_bands_roughly(chain, period * SUM_SLACK);
     return verdict == FOUND ? cut_for_latency_within_period(chain, period) : verdict;
 }
@@ -268,7 +270,7 @@ static bool cut(struct search *search, const int *order, bool proves)
         chain->known = proves ? search->known : NULL;
         if (search->model->objective == PLACER_LATENCY)
             minimise_latency(&cutter);
-        else
+        else if (chain_add_cells(chain))
             minimise_period(&cutter);
     }
     meter_flush(&chain->meter);

@@ -48,12 +48,20 @@ static bool lay_out_marks(struct chain *chain)
     return sweep->marks;
 }
 
+static bool needs_window(const struct processor *processor)
+{
+    return processor->min_services > 0 || processor->memory < INFINITY;
+}
+
 static bool sweep_prepare(struct chain *chain)
 {
     struct scope *scope = &chain->scope;
     if (!chain->sweep && ALLOCATE(scope, chain->sweep, 1)) {
-        ALLOCATE(scope, chain->sweep->totals, chain->model->n + 1);
-        ALLOCATE(scope, chain->sweep->queue, chain->model->n + 1);
+        int steps = 0;
+        for (int u = 0; u < chain->model->m; u++)
+            steps = needs_window(&chain->model->processors[u]) ? chain->model->n : steps;
+        ALLOCATE_LONG(scope, chain->sweep->totals, steps + 1);
+        ALLOCATE_LONG(scope, chain->sweep->queue, steps + 1);
         ALLOCATE(scope, chain->sweep->reached, chain->model->m + 1);
         ALLOCATE(scope, chain->sweep->bases, chain->model->m + 1);
     }
@@ -138,7 +146,7 @@ static enum verdict sweep_processor(struct chain *chain, int u, int direction, d
 {
     const struct sweep *sweep = chain->sweep;
     struct room room = chain_room(chain, u, period);
-    bool has_window = room.min_services > 0 || chain->model->processors[u].memory < INFINITY;
+    bool has_window = needs_window(&chain->model->processors[u]);
     bool forward = direction > 0;
     int entry = forward ? u : u + 1;
     int exit = entry + direction;

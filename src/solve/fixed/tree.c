@@ -243,9 +243,13 @@ enum verdict cut_for_latency_within_period(struct chain *chain, double period)
 {
     SCOPED struct scope scope = {.search = chain->search};
     struct program program = {.chain = chain, .scope = &scope, .leaves = most_leaves(chain)};
-    ALLOCATE(&scope, program.blocks, 2 * program.leaves);
-    ALLOCATE(&scope, program.before, chain->model->n + 1);
-    ALLOCATE(&scope, program.after, chain->model->n + 1);
+    size_t positions = (size_t)chain->model->n + 1;
+    ALLOCATE_LONG(&scope, program.blocks, 2 * program.leaves);
+    ALLOCATE_LONG(&scope, program.before, 2 * positions);
     ALLOCATE(&scope, program.begins, chain->model->m);
-    return scope.failed ? UNDECIDED : run_program(&program, period);
+    if (scope.failed)
+        return UNDECIDED;
+    program.before[0] = 0;
+    program.after = program.before + positions;
+    return run_program(&program, period);
 }
