@@ -1,8 +1,5 @@
 #include "util/sort.h"
 
-#include <string.h>
-
-enum { CACHED = 24000, PARTS = 16 };
 enum { FEW = 96, DIGITS = 4, RADIX = 256 };
 
 static void sort_by_insertion(struct keyed *items, int count)
@@ -48,7 +45,7 @@ static void sort_by_half(struct keyed *items, struct keyed *spare, int count, in
 }
 
 /* The upper halves of the keys nearly always decide. */
-static void sort_in_cache(struct keyed *items, struct keyed *spare, int count)
+void sort_keyed(struct keyed *items, struct keyed *spare, int count)
 {
     sort_by_half(items, spare, count, 32);
     for (int first = 0, k = 1; k <= count; k++) {
@@ -57,38 +54,6 @@ static void sort_in_cache(struct keyed *items, struct keyed *spare, int count)
         if (k - first > 1)
             sort_by_half(items + first, spare, k - first, 0);
         first = k;
-    }
-}
-
-static int part_of(const struct keyed *splitters, uint64_t key)
-{
-    int part = 0;
-    for (int step = PARTS / 2; step > 0; step /= 2)
-        part += step & -(splitters[part + step].key <= key);
-    return part;
-}
-
-/* A long list is first dealt into parts by sampled keys, so that the passes stay in the cache. */
-void sort_keyed(struct keyed *items, struct keyed *spare, int count)
-{
-    if (count <= CACHED) {
-        sort_in_cache(items, spare, count);
-        return;
-    }
-    struct keyed splitters[PARTS];
-    for (int part = 0; part < PARTS; part++)
-        splitters[part] = items[count / PARTS * part];
-    sort_by_insertion(splitters, PARTS);
-    int ends[PARTS + 1] = {0};
-    for (int k = 0; k < count; k++)
-        ends[part_of(splitters, items[k].key) + 1]++;
-    for (int part = 0; part < PARTS; part++)
-        ends[part + 1] += ends[part];
-    for (int k = 0; k < count; k++)
-        spare[ends[part_of(splitters, items[k].key)]++] = items[k];
-    for (int part = 0, first = 0; part < PARTS; first = ends[part++]) {
-        sort_in_cache(spare + first, items + first, ends[part] - first);
-        memcpy(items + first, spare + first, (size_t)(ends[part] - first) * sizeof *items);
     }
 }
 
