@@ -61,7 +61,7 @@ void plan_to_hosts(const struct plan *plan, int m, int *host)
 static inline __attribute__((always_inline)) void fetch_ahead(const struct model *model,
                                                               const struct plan *plan, int k, int u)
 {
-    enum { AHEAD = 16 };
+    enum { AHEAD = 40 };
     if (k + 2 * AHEAD >= plan->start[u + 1])
         return;
     const struct service *later = &model->services[plan->order[k + 2 * AHEAD]];
@@ -188,6 +188,8 @@ static bool places_each_once(const struct model *model, const struct plan *plan,
                               "\"%s\" is placed more than once", model->service_names[i]);
         position[i] = k;
     }
+    if (kept && plan->start[model->m] == model->n)
+        return true;
     for (int i = 0; i < model->n; i++) {
         if (position[i] < 0)
             kept = faults_add(violations, "not_placed", pointer_to("services", i, NULL),
