@@ -8,9 +8,18 @@
 
 enum { STEPS_PER_CELL = 3 };
 
-static void run_service(const struct chain *chain, int k, double *least)
+/* The first loop has no branches, so the compiler can divide for several processors at once. */
+static void run_service(const struct chain *chain, int k, double *restrict least)
 {
-    for (int u = 0; u < chain->model->m; u++)
+    const struct model *model = chain->model;
+    const struct service *service = chain_service(chain, k);
+    double rows = chain->rows[k];
+    if (!service->costs && !service->only_on && rows > 0) {
+        for (int u = 0; u < model->m; u++)
+            least[u] += rows * (service->work / model->processors[u].speed);
+        return;
+    }
+    for (int u = 0; u < model->m; u++)
         least[u] += chain_time(chain, k, u);
 }
 
