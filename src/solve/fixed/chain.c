@@ -34,6 +34,7 @@ bool chain_init(struct chain *chain, struct search *search, const int *order)
         chain->rows[k + 1] = rows = volume_after(rows, service->selectivity * kept);
         if (resizes)
             chain->data[k + 1] = data = volume_after(data, service->data_factor * kept);
+        chain->grows |= (resizes ? service->data_factor : service->selectivity) * kept > 1;
     }
     chain_reset_bands(chain);
     return true;

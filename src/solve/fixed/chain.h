@@ -32,6 +32,7 @@ struct chain {
     struct meter meter;
     const struct known_solution *known; /* Only if every valid plan has this order. */
     double *rows, *data;                /* At each position. */
+    bool grows;                         /* The data does, at some position. */
     struct band *bands;                 /* For each cut, where it may still lie. */
     struct plan plan;                   /* The order, with the cuts last found. */
     struct cell *cells;                 /* At each position. */
@@ -130,6 +131,13 @@ struct room {
     int processor;
 };
 
+/* A link as one room's processor feels it. */
+struct crossing {
+    const double *data;
+    double per_unit, delay;
+    double hidden; /* With overlap a time up to the room's load adds nothing to it. */
+};
+
 static inline struct room chain_room(const struct chain *chain, int u, double period)
 {
     const struct processor *processor = &chain->model->processors[u];
@@ -138,12 +146,23 @@ static inline struct room chain_room(const struct chain *chain, int u, double pe
                          processor->min_services, u};
 }
 
-/* What crossing `link` at position k adds to the load of the room's processor. With overlap
- * it adds nothing, but must fit by itself. */
+static inline struct crossing chain_crossing(const struct chain *chain, int link, struct room room)
+{
+    struct link seen = link_seen_from(chain->model, link, room.processor);
+    return (struct crossing){chain->data, seen.per_unit, seen.delay,
+                             chain->model->overlap ? room.load : -1};
+}
+
+/* What crossing at position k adds to the load. */
+static inline double crossing_load(struct crossing crossing, int k)
+{
+    double busy = crossing.data[k] * crossing.per_unit + crossing.delay;
+    return busy <= crossing.hidden ? 0 : busy;
+}
+
 static inline double chain_link_load(const struct chain *chain, int link, int k, struct room room)
 {
-    double busy = link_busy(chain->model, link, room.processor, chain->data[k]);
-    return chain->model->overlap && busy <= room.load ? 0 : busy;
+    return crossing_load(chain_crossing(chain, link, room), k);
 }
 
 #endif

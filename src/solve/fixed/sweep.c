@@ -26,7 +26,7 @@ struct sweep {
     struct totals *totals;   /* At each step, from an origin that follows the window. */
     struct beginning *queue; /* By rising step and rising load. */
     struct band *reached;    /* For each cut, the first and last position marked. */
-    uint8_t *marks;          /* For each cut's band in turn; meaningful only inside `reached`. */
+    bool *marks;             /* For each cut's band in turn; meaningful only inside `reached`. */
     size_t *bases;           /* Cut u's mark for position k is marks[bases[u] + k]. */
 };
 
@@ -44,7 +44,7 @@ static bool lay_out_marks(struct chain *chain)
         sweep->bases[cut] = count - (size_t)band.first; /* Wraps round and back, as it should. */
         count += (size_t)(band.last - band.first) + 1;
     }
-    sweep->marks = scope_scratch(&chain->scope, sweep->marks, count, 1);
+    sweep->marks = scope_scratch(&chain->scope, sweep->marks, count, sizeof *sweep->marks);
     return sweep->marks;
 }
 
@@ -68,7 +68,7 @@ static bool sweep_prepare(struct chain *chain)
     return !scope->failed && lay_out_marks(chain);
 }
 
-static uint8_t *mark_at(const struct sweep *sweep, int cut, int k)
+static bool *mark_at(const struct sweep *sweep, int cut, int k)
 {
     return &sweep->marks[sweep->bases[cut] + (size_t)k];
 }
@@ -141,15 +141,27 @@ static int skip_blocks(const struct chain *chain, int u, int k, int limit, doubl
     return k - from;
 }
 
-/* Marks where processor u can end, or with a `direction` of -1 where it can begin. */
-static enum verdict sweep_processor(struct chain *chain, int u, int direction, double period)
+/* If the data never grows, a run is lighter for beginning later. So the beginnings before the last
+ * one up to position k are of no use to runs that end from there on. */
+static int first_useful_beginning(const struct chain *chain, int u, int k)
+{
+    struct band begins = chain->sweep->reached[u];
+    int j = chain->grows ? begins.first : int_max(int_min(k, begins.last), begins.first);
+    while (!*mark_at(chain->sweep, u, j))
+        j--;
+    return j;
+}
+
+static inline __attribute__((always_inline)) enum verdict
+mark_ends(struct chain *chain, int u, int direction, double period, bool has_window)
 {
     const struct sweep *sweep = chain->sweep;
     struct room room = chain_room(chain, u, period);
-    bool has_window = needs_window(&chain->model->processors[u]);
     bool forward = direction > 0;
     int entry = forward ? u : u + 1;
     int exit = entry + direction;
+    struct crossing way_in = chain_crossing(chain, entry, room);
+    struct crossing way_out = chain_crossing(chain, exit, room);
     struct band begins = sweep->reached[entry];
     struct band ends = chain->bands[exit];
     int origin = forward ? begins.first : begins.last;
@@ -159,25 +171,27 @@ static enum verdict sweep_processor(struct chain *chain, int u, int direction, d
     double load = INFINITY;
     int first_end = -1;
     int last_end = -1;
-    int step = 0;
-    int visited = 0;
+    int step = forward && !has_window ? first_useful_beginning(chain, u, ends.first) - origin : 0;
+    int unpaid = step - 1; /* Cells count as work even if they are passed over. */
     sweep->totals[0] = (struct totals){0};
     for (; step <= steps; step++) {
         int k = origin + direction * step;
-        if (step > 0) {
+        int ripe = has_window ? step - room.min_services : step;
+        int j = origin + direction * ripe;
+        double link_load =
+            holds(begins, j) && *mark_at(sweep, entry, j) ? crossing_load(way_in, j) : INFINITY;
+        if (++unpaid >= CELLS_PER_POLL) {
+            if (!meter_spend(&chain->meter, STEPS_PER_CELL * (uint64_t)unpaid))
+                return UNDECIDED;
+            unpaid = 0;
+        }
+        /* Where beginning anew is no worse, the cell is left as the processor before saw it. */
+        if (step > 0 && (has_window || load < link_load)) {
             const struct cell *cell = chain_cell(chain, forward ? k - 1 : k, u);
             load += cell->time;
             if (has_window)
                 advance(&window, sweep->totals, step, cell, room);
-            if (++visited % CELLS_PER_POLL == 0 &&
-                !meter_spend(&chain->meter, STEPS_PER_CELL * CELLS_PER_POLL))
-                return UNDECIDED;
         }
-        int ripe = step - room.min_services;
-        int j = origin + direction * ripe;
-        double link_load = holds(begins, j) && *mark_at(sweep, entry, j)
-                               ? chain_link_load(chain, entry, j, room)
-                               : INFINITY;
         load = has_window
                    ? least_in_window(sweep, &window, step, (struct beginning){link_load, ripe})
                    : smaller(load, link_load);
@@ -188,7 +202,7 @@ static enum verdict sweep_processor(struct chain *chain, int u, int direction, d
                 step += skip_blocks(chain, u, k, ends.first - 1, &load);
             continue;
         }
-        bool fits = load + chain_link_load(chain, exit, k, room) <= room.load;
+        bool fits = load + crossing_load(way_out, k) <= room.load;
         *mark_at(sweep, exit, k) = fits;
         if (fits) {
             first_end = first_end < 0 ? k : first_end;
@@ -196,7 +210,7 @@ static enum verdict sweep_processor(struct chain *chain, int u, int direction, d
         }
     }
     if (!meter_spend(&chain->meter,
-                     STEPS_PER_CELL * (uint64_t)(visited % CELLS_PER_POLL + step / BLOCK + 4)))
+                     STEPS_PER_CELL * (uint64_t)(int_max(unpaid, 0) + step / BLOCK + 4)))
         return UNDECIDED;
     sweep->reached[exit] =
         forward ? (struct band){first_end, last_end} : (struct band){last_end, first_end};
@@ -204,12 +218,21 @@ static enum verdict sweep_processor(struct chain *chain, int u, int direction, d
     return first_end < 0 ? REFUTED : FOUND;
 }
 
+/* Marks where processor u can end, or with a `direction` of -1 where it can begin. Inlining gives
+ * the usual case a loop of its own. */
+static enum verdict sweep_processor(struct chain *chain, int u, int direction, double period)
+{
+    bool has_window = needs_window(&chain->model->processors[u]);
+    return direction > 0 && !has_window ? mark_ends(chain, u, 1, period, false)
+                                        : mark_ends(chain, u, direction, period, has_window);
+}
+
 static bool start_sweep(struct chain *chain, int cut, int k)
 {
     if (!sweep_prepare(chain))
         return false;
     chain->sweep->reached[cut] = (struct band){k, k};
-    *mark_at(chain->sweep, cut, k) = 1;
+    *mark_at(chain->sweep, cut, k) = true;
     return true;
 }
 
@@ -227,6 +250,8 @@ static enum verdict sweep_all(struct chain *chain, int direction, double period)
 /* The marked beginning that gives the least load to a run on u that ends at `end`. */
 static int best_beginning(const struct chain *chain, int u, int end, double period)
 {
+    if (!chain->grows && !needs_window(&chain->model->processors[u]))
+        return first_useful_beginning(chain, u, end);
     struct room room = chain_room(chain, u, period);
     struct band begins = chain->sweep->reached[u];
     struct totals run = {0};

@@ -20,7 +20,8 @@ struct run {
     int begin;
 };
 
-/* Block 1 is the root, and block b has the halves 2b and 2b + 1. */
+/* A stretch of positions whose size is a power of two, and divides its offset from the first entry.
+ * It is kept at the offset of its middle; a single position's is worked out when it is needed. */
 struct block {
     double time, memory; /* Of all its services. */
     double least_load;
@@ -33,10 +34,10 @@ struct program {
     struct block *blocks;
     double *before, *after; /* L at the cuts on either side of this processor, by position. */
     int **begins;           /* For each processor, the best j for each k in its band. */
-    int leaves;             /* A power of two. */
 
     int u; /* The processor in hand. */
     struct room room;
+    struct crossing way_in, way_out;
     struct band entries; /* `before` is INFINITY outside, whatever it holds. */
     int built;           /* Leaves so far, from the first entry on. */
     uint64_t visits;
@@ -52,7 +53,7 @@ struct query {
     struct run best;
 };
 
-static void join(struct block *block, const struct block *left, const struct block *right)
+static inline void join(struct block *block, const struct block *left, const struct block *right)
 {
     struct run longer = {left->best.latency + right->time, left->best.load + right->time,
                          left->best.memory + right->memory, left->best.begin};
@@ -67,7 +68,7 @@ static inline struct run empty_run(const struct program *program, int j)
     if (j > program->entries.last)
         return (struct run){INFINITY, INFINITY, 0, j};
     double latency = program->before[j];
-    double link_load = chain_link_load(program->chain, program->u, j, program->room);
+    double link_load = crossing_load(program->way_in, j);
     bool possible = latency < INFINITY && link_load <= program->room.load;
     return (struct run){possible ? latency : INFINITY, possible ? link_load : INFINITY, 0, j};
 }
@@ -78,20 +79,32 @@ static inline struct run lengthen(struct run run, const struct cell *cell)
                         run.begin};
 }
 
-/* Adds leaves, and the blocks that they complete: no others are ever looked at. */
+static inline struct block leaf_at(const struct program *program, int j)
+{
+    const struct cell *cell = chain_cell(program->chain, j, program->u);
+    struct run run = lengthen(empty_run(program, j), cell);
+    return (struct block){cell->time, cell->memory, run.load, run};
+}
+
+static inline struct block *block_at(const struct program *program, int first, int size)
+{
+    return &program->blocks[first - program->entries.first + size / 2];
+}
+
+/* Adds the blocks that so many leaves complete: no others are ever looked at. */
 static void build_tree(struct program *program, int count)
 {
-    struct block *blocks = program->blocks;
-    for (; program->built < count; program->built++) {
-        int j = program->entries.first + program->built;
-        const struct cell *cell = chain_cell(program->chain, j, program->u);
-        struct run run = lengthen(empty_run(program, j), cell);
-        int b = program->leaves + program->built;
-        blocks[b] = (struct block){cell->time, cell->memory, run.load, run};
-        for (; b % 2 && b > 1; b /= 2)
-            join(&blocks[b / 2], &blocks[b - 1], &blocks[b]);
-        program->visits += 2;
+    for (int leaves = (program->built | 1) + 1; leaves <= count; leaves += 2) {
+        int end = program->entries.first + leaves;
+        struct block left = leaf_at(program, end - 2);
+        struct block right = leaf_at(program, end - 1);
+        join(block_at(program, end - 2, 2), &left, &right);
+        for (int half = 2; !(leaves & half); half *= 2)
+            join(block_at(program, end - 2 * half, 2 * half),
+                 block_at(program, end - 2 * half, half), block_at(program, end - half, half));
     }
+    program->visits += 2 * (uint64_t)(count - program->built);
+    program->built = count;
 }
 
 static inline bool fits(struct query *query, double load, double memory)
@@ -104,9 +117,12 @@ static inline bool fits(struct query *query, double load, double memory)
 }
 
 /* Looks for a beginning among the `size` positions from `first`, then steps over them. */
-static void search_block(struct program *program, struct query *query, int b, int first, int size)
+static void search_block(struct program *program, struct query *query, int first, int size)
 {
-    const struct block *block = &program->blocks[b];
+    struct block leaf;
+    if (size == 1)
+        leaf = leaf_at(program, first);
+    const struct block *block = size == 1 ? &leaf : block_at(program, first, size);
     const struct run *run = &block->best;
     program->visits++;
     if (run->latency + query->time < query->best.latency && first <= query->latest &&
@@ -115,8 +131,8 @@ static void search_block(struct program *program, struct query *query, int b, in
             query->best = (struct run){run->latency + query->time, run->load + query->time,
                                        run->memory + query->memory, run->begin};
         } else if (size > 1) {
-            search_block(program, query, 2 * b + 1, first + size / 2, size / 2);
-            search_block(program, query, 2 * b, first, size / 2);
+            search_block(program, query, first + size / 2, size / 2);
+            search_block(program, query, first, size / 2);
             return;
         }
     }
@@ -136,10 +152,8 @@ static struct query ask_tree(struct program *program, int k, double link_load)
     int origin = program->entries.first;
     build_tree(program, k - origin);
     for (int end = k - origin; end > 0 && fits(&query, 0, 0); end &= end - 1) {
-        int level = __builtin_ctz((unsigned)end);
-        int size = 1 << level;
-        search_block(program, &query, (program->leaves + end - size) >> level, origin + end - size,
-                     size);
+        int size = end & -end;
+        search_block(program, &query, origin + end - size, size);
     }
     return query;
 }
@@ -163,7 +177,7 @@ static inline void follow_leader(const struct program *program, struct leader *l
 static inline struct run best_run(struct program *program, struct leader *leader, int k)
 {
     struct room room = program->room;
-    double link_load = chain_link_load(program->chain, program->u + 1, k, room);
+    double link_load = crossing_load(program->way_out, k);
     if (leader->known &&
         (leader->run.latency == INFINITY ||
          (leader->run.load + link_load <= room.load && leader->run.memory <= room.memory)))
@@ -191,6 +205,8 @@ static enum verdict place_processor(struct program *program, int u, double perio
         return UNDECIDED;
     program->u = u;
     program->room = chain_room(chain, u, period);
+    program->way_in = chain_crossing(chain, u, program->room);
+    program->way_out = chain_crossing(chain, u + 1, program->room);
     program->built = 0;
     struct leader leader = {{.latency = INFINITY}, program->room.min_services == 0};
     struct band reached = {-1, -1};
@@ -228,23 +244,21 @@ static enum verdict run_program(struct program *program, double period)
     return verdict;
 }
 
-/* Room for the leaves of the longest stretch that any processor can span. */
+/* The longest stretch that any processor can span. */
 static int most_leaves(const struct chain *chain)
 {
-    int leaves = 1;
-    for (int u = 0; u < chain->model->m; u++) {
-        while (leaves < chain->bands[u + 1].last - chain->bands[u].first)
-            leaves *= 2;
-    }
+    int leaves = 0;
+    for (int u = 0; u < chain->model->m; u++)
+        leaves = int_max(leaves, chain->bands[u + 1].last - chain->bands[u].first);
     return leaves;
 }
 
 enum verdict cut_for_latency_within_period(struct chain *chain, double period)
 {
     SCOPED struct scope scope = {.search = chain->search};
-    struct program program = {.chain = chain, .scope = &scope, .leaves = most_leaves(chain)};
+    struct program program = {.chain = chain, .scope = &scope};
     size_t positions = (size_t)chain->model->n + 1;
-    ALLOCATE_LONG(&scope, program.blocks, 2 * program.leaves);
+    ALLOCATE_LONG(&scope, program.blocks, most_leaves(chain));
     ALLOCATE_LONG(&scope, program.before, 2 * positions);
     ALLOCATE(&scope, program.begins, chain->model->m);
     if (scope.failed)
