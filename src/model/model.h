@@ -184,6 +184,12 @@ unsigned model_traits(const struct model *model);
 /* The entries of all its services' lists: costs, `after`, and the words of `only_on`. O(n). */
 uint64_t model_entries(const struct model *model);
 
+/* What the service multiplies the size of a row by. */
+static inline double size_factor(const struct service *service)
+{
+    return service->selectivity > 0 ? service->data_factor / service->selectivity : 1;
+}
+
 static inline bool service_is_allowed(const struct service *service, int u)
 {
     return !service->only_on || (service->only_on[u / 64] >> (u % 64) & 1);

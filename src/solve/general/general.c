@@ -4,7 +4,6 @@
  *   anneal.c      improves the plan, by moves that keep `after`
  *   relaxation    improves the bound: a quicker method solves the model with its rules dropped
  *   lagrangian.c  improves the bound too, where there are limits or replicas to choose
- *   branching.c   settles the latency under a few rules, by the latency method
  *   counts.c      settles sizing with few processors, one list of counts at a time
  *   cover.c       improves the bound too, for a sample
  *   sweeps.c      improves both, by a beam over sets of services that widens until it is exact
@@ -13,7 +12,6 @@
  * only adds time or forbids plans. docs/methods-general.md explains the whole. */
 #include "solve/general/general.h"
 
-#include "solve/general/branching.h"
 #include "solve/general/counts.h"
 #include "solve/general/lagrangian.h"
 #include "solve/general/parts.h"
@@ -21,6 +19,7 @@
 #include "solve/heuristics/construction.h"
 #include "solve/heuristics/cuts.h"
 #include "solve/heuristics/weights.h"
+#include "solve/latency/latency.h"
 #include "solve/period/period.h"
 #include "solve/problem/reduction.h"
 #include "solve/search/limits.h"
@@ -45,9 +44,10 @@ struct general {
     bool relaxation_is_out, cover_is_out;
     struct lagrangian lagrangian;
     struct counts counts;
-    struct rule_tree rule_tree;
+
+    struct latency_solver *latency;
     struct period_solver *period;
-    bool period_is_out;
+    bool method_is_out;
 };
 
 static void improve_plan(struct general *general)
@@ -107,9 +107,6 @@ static void improve_bound(struct general *general)
 {
     struct search *search = general->search;
     try_counts(&general->counts, general->relaxation_scope, COUNTS_SHARE * general->effort);
-    if (general->round >= (general->is_small ? BRANCHING_SMALL_ROUND : 0))
-        branch_on_rules(&general->rule_tree, general->relaxation_scope, &general->problem,
-                        BRANCHING_SHARE * general->effort);
     if (search_spend(search, 0))
         solve_relaxation(general);
     if (general->round >= (general->is_small ? LAGRANGIAN_SMALL_ROUND : 1) &&
@@ -134,18 +131,24 @@ static void run_part(void *context, int part)
         parts[part](general);
 }
 
-/* It has all the threads to itself. */
-static void run_period_method(struct general *general)
+/* The latency or the period method, which has all the threads to itself. */
+static void run_quick_method(struct general *general)
 {
     struct search *search = general->search;
-    if (general->period_is_out || !search_has_plan(search) || !search_spend(search, 0))
+    struct scope *scope = general->relaxation_scope;
+    if (general->method_is_out || !search_has_plan(search) || !search_spend(search, 0))
         return;
-    if (!general->period)
-        general->period = period_open(general->relaxation_scope);
-    general->period_is_out =
-        !general->period || !period_advance(general->period, PERIOD_SHARE * general->effort);
+    uint64_t work = RULES_SHARE * general->effort;
+    bool by_period = search->model->objective == PLACER_PERIOD;
+    if (by_period) {
+        general->period = general->period ? general->period : period_open(scope);
+        general->method_is_out = !general->period || !period_advance(general->period, work);
+    } else {
+        general->latency = general->latency ? general->latency : latency_open(scope);
+        general->method_is_out = !general->latency || !latency_advance(general->latency, work);
+    }
     if (search_is_settled(search))
-        search->algorithm = PERIOD_ALGORITHM;
+        search->algorithm = by_period ? PERIOD_ALGORITHM : LATENCY_ALGORITHM;
 }
 
 /* A bound above the objective's own limit leaves no plan. */
@@ -196,10 +199,9 @@ static void run_rounds(struct general *general)
     uint64_t n = (uint64_t)general->problem.n;
     general->effort =
         search->settings.no_shortcuts ? GENERAL_FIRST_EFFORT / 100 : GENERAL_FIRST_EFFORT + 200 * n;
-    general->rule_tree.is_out = !branching_suits(&general->problem);
-    general->relaxation_is_out |= !general->rule_tree.is_out; /* Its root is that relaxation. */
-    general->period_is_out = general->is_web || !period_takes_rules(search);
-    general->relaxation_is_out |= !general->period_is_out;
+    general->method_is_out =
+        general->is_web || !(latency_takes_rules(search) || period_takes_rules(search));
+    general->relaxation_is_out |= !general->method_is_out;
     general->sweeps.weights = general->weights;
     general->sweeps.is_small = general->is_small;
     general->sweeps.width = general->is_small ? SETS_SMALL_WIDTH : 1;
@@ -211,7 +213,7 @@ static void run_rounds(struct general *general)
     }
     for (int idle = 0; goes_on(search) && idle < MOST_IDLE_ROUNDS; general->round++) {
         double value = search_value(search);
-        run_period_method(general);
+        run_quick_method(general);
         search_in_parallel(search, 3, run_part, general);
         idle = general->sweeps.are_out && search_value(search) == value ? idle + 1 : 0;
         if (general->round % 2 && goes_on(search) && !search_has_plan(search) &&
@@ -271,6 +273,7 @@ void solve_general(struct search *search)
                             (tables ? PART_COSTS : 0)) &&
         !refute_by_windows(&general.problem) && open_search(&general, &scope))
         run_rounds(&general);
+    latency_close(general.latency);
     period_close(general.period);
     search_release(&general.relaxed);
 }

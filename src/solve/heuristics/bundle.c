@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_EXCHANGES = 200 };
+enum { MOST_EXCHANGES = 200, MOST_LIFTS = 30, EXCHANGES_PER_LIFT = 12 };
 
 /* The weights need only be good enough to predict the gain to within this fraction. */
 #define TOLERANCE 0.02
@@ -55,9 +55,26 @@ int bundle_add(struct bundle *bundle, const double *slope, double height)
 /* Each plane's height above the best value, at the trial point that the weights give. */
 static void find_levels(const struct bundle *bundle, double step_size, double *level)
 {
+    int free = bundle->size - bundle->bounded;
     for (int k = 0; k < bundle->count; k++)
         level[k] =
-            bundle->height[k] + step_size * dot(bundle->product[k], bundle->weight, bundle->count);
+            bundle->height[k] + step_size * dot(bundle->product[k], bundle->weight, bundle->count) +
+            dot(bundle->slopes + k * bundle->size + free, bundle->lift + free, bundle->bounded);
+}
+
+/* Lifts each bounded coordinate to its least move, where the weights would take it lower, and
+ * corrects the levels. */
+static void lift_to_bounds(struct bundle *bundle, double step_size, double *level)
+{
+    for (int i = bundle->size - bundle->bounded; i < bundle->size; i++) {
+        double move = 0;
+        for (int k = 0; k < bundle->count; k++)
+            move += bundle->weight[k] * bundle->slopes[k * bundle->size + i];
+        double lift = larger(bundle->least_move[i] - step_size * move, 0);
+        for (int k = 0; k < bundle->count; k++)
+            level[k] += (lift - bundle->lift[i]) * bundle->slopes[k * bundle->size + i];
+        bundle->lift[i] = lift;
+    }
 }
 
 /* Moves weight from the highest plane that has any to the lowest; false once they are level. */
@@ -92,9 +109,20 @@ double bundle_propose(struct bundle *bundle, double step_size, double *move, uns
     double level[MOST_PLANES] = {0};
     find_levels(bundle, step_size, level);
     int exchanges = 0;
-    while (exchanges < MOST_EXCHANGES && exchange(bundle, step_size, level))
-        exchanges++;
-    memset(move, 0, (size_t)bundle->size * sizeof *move);
+    lift_to_bounds(bundle, step_size, level);
+    /* The weights and the lifts are each made best for the other, in turn. */
+    for (int lifts = 0; lifts < (bundle->bounded ? MOST_LIFTS : 1); lifts++) {
+        int before = exchanges;
+        int most = bundle->bounded ? before + EXCHANGES_PER_LIFT : MOST_EXCHANGES;
+        while (exchanges < most && exchange(bundle, step_size, level))
+            exchanges++;
+        if (exchanges == before)
+            break;
+        lift_to_bounds(bundle, step_size, level);
+        *work += (unsigned long)(bundle->count * bundle->bounded);
+    }
+    for (int i = 0; i < bundle->size; i++)
+        move[i] = i < bundle->size - bundle->bounded ? 0 : bundle->lift[i];
     for (int k = 0; k < bundle->count; k++) {
         bundle->idle[k] = bundle->weight[k] > 0 ? 0 : bundle->idle[k] + 1;
         if (bundle->idle[k] > 0)

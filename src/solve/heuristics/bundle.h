@@ -11,6 +11,10 @@ enum { MOST_PLANES = 40 };
 struct bundle {
     int size;       /* Of a slope. */
     double *slopes; /* Room for MOST_PLANES of them, lent by the caller. */
+    /* The last `bounded` coordinates can move no lower than least_move[], which is at most 0. The
+     * caller lends that and `lift`, both as long as a slope. */
+    int bounded;
+    double *least_move, *lift;
     int count;
     double height[MOST_PLANES]; /* Above the function, at the best point. */
     double weight[MOST_PLANES];

@@ -1,21 +1,68 @@
 #include "solve/latency/ascent.h"
 
+#include "solve/search/limits.h"
+
 bool ascent_init(struct ascent *ascent, struct scope *scope, struct lattice *lattice,
                  struct descent *descent)
 {
     int n = lattice->slots->n;
+    int all = lattice->slots->multipliers;
     *ascent = (struct ascent){.lattice = lattice, .descent = descent, .estimated_at = INFINITY};
-    ALLOCATE(scope, ascent->services, n);
+    ALLOCATE(scope, ascent->services, all);
     ALLOCATE(scope, ascent->home, n);
     ALLOCATE(scope, ascent->path.takes, n);
     ALLOCATE(scope, ascent->path.slot, n);
-    ALLOCATE(scope, ascent->scale, n);
-    ALLOCATE(scope, ascent->trial, n);
-    ALLOCATE(scope, ascent->move, n);
-    ALLOCATE(scope, ascent->slope, n);
+    ALLOCATE(scope, ascent->scale, all);
+    ALLOCATE(scope, ascent->trial, all);
+    ALLOCATE(scope, ascent->move, all);
+    ALLOCATE(scope, ascent->slope, all);
     ALLOCATE(scope, ascent->size, n);
-    ALLOCATE(scope, ascent->bundle.slopes, (size_t)MOST_PLANES * n);
+    ALLOCATE(scope, ascent->bundle.slopes, (size_t)MOST_PLANES * all);
+    ALLOCATE(scope, ascent->bundle.lift, all);
+    if (lattice->slots->rules) {
+        ALLOCATE(scope, ascent->bundle.least_move, all);
+        annealer_init(&ascent->annealer, scope, &lattice->slots->problem,
+                      scope->search->settings.seed);
+        ALLOCATE(scope, ascent->coupling, cell(n, all - n, 0));
+        ALLOCATE(scope, ascent->path.excess, all);
+        ALLOCATE(scope, ascent->path.hosts, n);
+        ALLOCATE(scope, ascent->hosts, (size_t)MOST_PLANES * n);
+        ALLOCATE(scope, ascent->link_time, lattice->slots->m);
+    }
     return !scope->failed;
+}
+
+/* A rule's multiplier makes the services that use it dearer, and theirs must rise to match. Moving
+ * them together, as the best plan suggests, spares the bundle a long zigzag. */
+static void couple_multipliers(struct ascent *ascent)
+{
+    const struct slots *slots = ascent->lattice->slots;
+    const struct model *model = slots->search->model;
+    const struct descent *descent = ascent->descent;
+    for (int u = 0; u < slots->m; u++) {
+        double *size = &ascent->coupling[cell(slots->n, ON_SIZE * slots->m + u, 0)];
+        double *memory = &ascent->coupling[cell(slots->n, ON_MEMORY * slots->m + u, 0)];
+        double *time = &ascent->coupling[cell(slots->n, ON_TIME * slots->m + u, 0)];
+        double per_period = 1 / larger(model->max_period * model->processors[u].replicas, DBL_MIN);
+        double later = descent->rest[slots->links[u + 1] + 1];
+        for (int i = 0; i < slots->n; i++) {
+            int s = ascent->home[i];
+            const struct slot *slot = &slots->items[s];
+            bool is_here = slot->processor == u;
+            double behind = descent->rest[is_here ? s + 1 : slots->links[u]] - later;
+            double busy =
+                is_here * descent->volume[s] * slot->cost + (1 - 1 / slot->selectivity) * behind;
+            size[i] = slot->processor < u ? slots->log_size[i] : 0;
+            memory[i] = is_here ? model->services[i].memory / memory_ceiling(model, u) : 0;
+            time[i] = slot->processor <= u ? clamp(busy * per_period, -1, 1) : 0;
+        }
+    }
+}
+
+static const double *coupling_of(const struct ascent *ascent, int coordinate)
+{
+    int n = ascent->lattice->slots->n;
+    return &ascent->coupling[cell(n, ascent->services[coordinate] - n, 0)];
 }
 
 static void follow_best_plan(struct ascent *ascent)
@@ -26,6 +73,10 @@ static void follow_best_plan(struct ascent *ascent)
     ascent->estimated_at = search_value(slots->search);
     estimate_multipliers(ascent->descent, NULL, ascent->size);
     memcpy(ascent->home, ascent->descent->chosen, (size_t)slots->n * sizeof *ascent->home);
+    for (int u = 0; slots->rules && u < slots->m; u++)
+        ascent->link_time[u] = link_time(ascent->descent, u);
+    if (slots->rules)
+        couple_multipliers(ascent);
 }
 
 /* Services late in a filtering chain have tiny multipliers, which must move in tiny steps. */
@@ -41,7 +92,28 @@ static void choose_coordinates(struct ascent *ascent)
         ascent->services[count] = i;
         ascent->scale[count++] = sqrt(size + ASCENT_LEAST_SIZE);
     }
+    ascent->free = count;
+    for (int u = 1; slots->rules & TRAIT_SIZE_FACTOR && u < slots->m; u++) {
+        int k = rule_multiplier(slots, ON_SIZE, u);
+        const struct link_charges *link = &ascent->lattice->charges.link[u];
+        double size = (ascent->link_time[u] + fabs(ascent->node->multiplier[k])) / ascent->unit;
+        ascent->services[count] = k;
+        ascent->scale[count] = sqrt(size + ASCENT_LEAST_SIZE);
+        count += link->least_size < link->most_size;
+    }
+    int unbounded = count;
+    for (int u = 0; slots->rules && u < slots->m; u++) {
+        if (slots->rules & TRAIT_MEMORY && slots->search->model->processors[u].memory < INFINITY) {
+            ascent->services[count] = rule_multiplier(slots, ON_MEMORY, u);
+            ascent->scale[count++] = ASCENT_MEMORY_SCALE;
+        }
+        if (slots->rules & TRAIT_MAX_PERIOD) {
+            ascent->services[count] = rule_multiplier(slots, ON_TIME, u);
+            ascent->scale[count++] = ASCENT_TIME_SCALE;
+        }
+    }
     ascent->bundle.size = count;
+    ascent->bundle.bounded = count - unbounded;
     ascent->bundle.count = 0;
 }
 
@@ -51,7 +123,12 @@ static double read_slope(struct ascent *ascent)
     lattice_trace(ascent->lattice, &ascent->path);
     double rise = 0;
     for (int k = 0; k < ascent->bundle.size; k++) {
-        ascent->slope[k] = (1 - ascent->path.takes[ascent->services[k]]) * ascent->scale[k];
+        int i = ascent->services[k];
+        double slope = k < ascent->free ? 1 - ascent->path.takes[i] : ascent->path.excess[i];
+        for (int j = 0; k >= ascent->free && j < ascent->free; j++)
+            slope += coupling_of(ascent, k)[ascent->services[j]] *
+                     (1 - ascent->path.takes[ascent->services[j]]);
+        ascent->slope[k] = slope * ascent->scale[k];
         rise += ascent->slope[k] * ascent->move[k];
     }
     return rise;
@@ -61,6 +138,10 @@ static void add_plane(struct ascent *ascent, double height)
 {
     int place = bundle_add(&ascent->bundle, ascent->slope, height);
     ascent->outline[place] = ascent->path.outline;
+    int n = ascent->lattice->slots->n;
+    if (ascent->hosts)
+        memcpy(&ascent->hosts[cell(n, place, 0)], ascent->path.hosts,
+               (size_t)n * sizeof *ascent->hosts);
 }
 
 static bool leads_anywhere(const struct lattice *lattice)
@@ -112,11 +193,19 @@ bool ascent_step(struct ascent *ascent)
     struct node *node = ascent->node;
     struct search *search = ascent->lattice->slots->search;
     unsigned long work = 0;
+    int unbounded = ascent->bundle.size - ascent->bundle.bounded;
+    for (int k = unbounded; k < ascent->bundle.size; k++)
+        ascent->bundle.least_move[k] =
+            -node->multiplier[ascent->services[k]] / (ascent->scale[k] * ascent->unit);
     double predicted = bundle_propose(&ascent->bundle, node->step_size, ascent->move, &work);
     ascent->predicted = predicted * ascent->unit;
     for (int k = 0; k < ascent->bundle.size; k++) {
         int i = ascent->services[k];
         ascent->trial[i] = node->multiplier[i] + ascent->move[k] * ascent->scale[k] * ascent->unit;
+        ascent->trial[i] = k < unbounded ? ascent->trial[i] : larger(ascent->trial[i], 0);
+        for (int j = 0; k >= ascent->free && j < ascent->free; j++)
+            ascent->trial[ascent->services[j]] += coupling_of(ascent, k)[ascent->services[j]] *
+                                                  (ascent->trial[i] - node->multiplier[i]);
     }
     if (!search_spend(search, work) || !lattice_solve(ascent->lattice, ascent->trial, false))
         return false;
@@ -150,6 +239,13 @@ void ascent_try_path(struct ascent *ascent)
         int traced = ascent->path.takes[i] > 0 ? ascent->path.slot[i] : ascent->home[i];
         ascent->descent->chosen[i] = fixed[i] != NO_SLOT ? fixed[i] : traced;
     }
+    const struct slots *slots = ascent->lattice->slots;
+    descent_keep_relaxed(ascent->descent, INFINITY);
+    int *host = ascent->descent->target;
+    for (int i = 0; slots->rules && i < slots->n; i++)
+        host[i] = slots->items[ascent->descent->chosen[i]].processor;
+    if (slots->rules)
+        anneal_if_due(&ascent->annealer, host);
     descend(ascent->descent);
 }
 
@@ -159,73 +255,4 @@ double ascent_rounding_loss(const struct ascent *ascent)
     for (int k = 0; k < ascent->bundle.count; k++)
         rounding_loss += ascent->bundle.weight[k] * ascent->outline[k].rounding_loss;
     return rounding_loss;
-}
-
-struct spread {
-    double mean, score;
-};
-
-/* A mixture gains by letting its paths differ in volume, the more so where much time is spent. */
-static struct spread spread_at(const struct ascent *ascent, int checkpoint)
-{
-    const struct bundle *bundle = &ascent->bundle;
-    double mean = 0, rest = 0, deviation = 0;
-    for (int k = 0; k < bundle->count; k++) {
-        mean += bundle->weight[k] * ascent->outline[k].position[checkpoint];
-        rest += bundle->weight[k] * ascent->outline[k].rest[checkpoint];
-    }
-    for (int k = 0; k < bundle->count; k++)
-        deviation += bundle->weight[k] * fabs(ascent->outline[k].position[checkpoint] - mean);
-    double weight = sqrt(sqrt(larger(rest, 0) / ascent->unit));
-    return (struct spread){mean, deviation < 0.5 ? 0 : deviation * weight};
-}
-
-static bool split_band(const struct ascent *ascent, struct node *node, struct node *other)
-{
-    struct spread widest = {0, 0};
-    int chosen = 0;
-    for (int checkpoint = 0; checkpoint < CHECKPOINTS; checkpoint++) {
-        struct spread spread = spread_at(ascent, checkpoint);
-        const struct step *step = &node->steps[ascent->lattice->checkpoint_step[checkpoint]];
-        if (spread.score > widest.score && spread.mean >= step->low && spread.mean < step->high) {
-            widest = spread;
-            chosen = checkpoint;
-        }
-    }
-    if (widest.score == 0)
-        return false;
-    int t = ascent->lattice->checkpoint_step[chosen], middle = (int)floor(widest.mean);
-    node->steps[t].high = middle;
-    other->steps[t].low = middle + 1;
-    return true;
-}
-
-/* Halves the steps of the service that the paths most often take too much or too little. */
-static void split_service(const struct ascent *ascent, struct node *node, struct node *other)
-{
-    const struct bundle *bundle = &ascent->bundle;
-    int service = ascent->services[0];
-    double most = -1;
-    for (int k = 0; k < bundle->size; k++) {
-        double misuse = 1e-6 * ascent->scale[k];
-        for (int p = 0; p < bundle->count; p++)
-            misuse += bundle->weight[p] * fabs(bundle->slopes[p * bundle->size + k]);
-        if (misuse > most) {
-            most = misuse;
-            service = ascent->services[k];
-        }
-    }
-    int steps = 0, seen = 0;
-    for (int t = 0; t < node->count; t++)
-        steps += node->steps[t].service == service;
-    for (int t = 0; t < node->count; t++) {
-        if (node->steps[t].service == service)
-            (2 * seen++ < steps ? other : node)->steps[t].fixing = MUST_SKIP;
-    }
-}
-
-void ascent_split(const struct ascent *ascent, struct node *node, struct node *other)
-{
-    if (!split_band(ascent, node, other))
-        split_service(ascent, node, other);
 }

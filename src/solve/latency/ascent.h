@@ -3,6 +3,7 @@
 #define PLACER_SOLVE_LATENCY_ASCENT_H
 
 #include "solve/heuristics/bundle.h"
+#include "solve/heuristics/moves.h"
 #include "solve/latency/descent.h"
 #include "solve/latency/lattice.h"
 
@@ -16,17 +17,26 @@ struct ascent {
     int solves;       /* Of the lattice, since ascent_begin(). */
     int misses;       /* Trials in a row that gained nothing. */
 
+    /* With rules, paths are made into plans by annealing too. */
+    struct annealer annealer;
+    double *coupling; /* For each rule's multiplier, how much each service's moves with it. */
+
     struct bundle bundle;
     struct path path;
     double unit;   /* Of the bundle's values. */
-    int *services; /* The free ones, which the bundle's coordinates stand for. */
+    int *services; /* The multipliers that the bundle's coordinates stand for: first the free
+                      services', */
+    int free;      /* which are so many. */
     double *scale; /* For each coordinate, the change of multiplier for a move of 1. */
     double *trial, *move, *slope;
     double *size;        /* For each service, from estimate_multipliers(). */
     double estimated_at; /* The value of the plan that those came from. */
     int *home;           /* That plan's slots. */
 
-    struct outline outline[MOST_PLANES]; /* Of each plane's path. */
+    double *link_time; /* In that plan. */
+
+    struct outline outline[MOST_PLANES]; /* Of each plane's path, */
+    uint64_t *hosts;                     /* and with rules its hosts. */
 };
 
 /* False if out of memory. */
@@ -47,6 +57,12 @@ void ascent_try_path(struct ascent *ascent);
 
 /* About how much of the bound is lost to the lattice's rounding. */
 double ascent_rounding_loss(const struct ascent *ascent);
+
+/* Whether the beam has found the node's best plan but for `after`. */
+static inline bool is_relaxation_solved(const struct descent *descent, const struct node *node)
+{
+    return descent->relaxed && descent->relaxed_latency <= node->bound * (1 + LONG_SUM_ERROR);
+}
 
 /* Divides the node's plans between it and `other`, a copy of it, so that neither holds the
  * mixture of paths that the bound rests on. The node must have a free service. */

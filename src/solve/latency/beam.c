@@ -11,12 +11,19 @@ enum { WORK_PER_STATE = 14 };
 
 struct state {
     double time;   /* So far, with all the delays. */
-    double credit; /* The multipliers of the free services not yet placed. */
+    double credit; /* The multipliers of the free services not yet placed, and the charges of the
+                      rules not yet checked. */
     double volume, drift, bound;
     uint64_t hash;
     int position;
     int trail;
-    uint64_t placed[]; /* A bit for each free service. */
+    uint64_t placed[]; /* A bit for each free service. With rules, a struct usage follows. */
+};
+
+/* Of the processor that a state has reached. */
+struct usage {
+    double memory, time;
+    double log_size; /* Of a row. */
 };
 
 struct beam {
@@ -24,12 +31,17 @@ struct beam {
     struct lattice *lattice;
     struct scope *scope;
     size_t words, state_bytes;
+    unsigned rules;
     char *states, *takers;
     int count, taker_count;
     struct trail trail; /* Of the slots taken. */
     struct hash_table table;
     double *scores;
     int *bit_of; /* For each free service. */
+    struct edge {
+        int leader, follower;
+    } * edges; /* Between them, as bits. */
+    int edge_count;
     double cutoff, left_out;
 
     /* The row that states arrive at. */
@@ -43,11 +55,18 @@ static struct state *state_at(const struct beam *beam, char *list, int k)
     return (struct state *)(list + (size_t)k * beam->state_bytes);
 }
 
+static struct usage *usage_of(const struct beam *beam, const struct state *state)
+{
+    return (struct usage *)(state->placed + beam->words);
+}
+
 static void copy_state(const struct beam *beam, struct state *to, const struct state *from)
 {
     *to = *from;
     for (size_t w = 0; w < beam->words; w++)
         to->placed[w] = from->placed[w];
+    if (beam->rules)
+        *usage_of(beam, to) = *usage_of(beam, from);
 }
 
 static void remove_state(struct beam *beam, int k)
@@ -95,12 +114,70 @@ static inline void take_step(const struct beam *beam, struct state *state, int t
     state->position = position_after(node, state->position, step);
 }
 
+/* Before take_step(), for a service. False if it overfills its processor. */
+static bool use_processor(const struct beam *beam, struct state *state, struct usage *usage, int t)
+{
+    const struct slots *slots = beam->lattice->slots;
+    const struct slot *slot = &slots->items[beam->lattice->node->steps[t].slot];
+    const struct processor_charges *processor = &beam->lattice->charges.processor[slot->processor];
+    usage->memory += slots->search->model->services[slot->service].memory;
+    usage->time += state->volume * slot->cost;
+    usage->log_size += slots->log_size[slot->service];
+    state->credit += processor->per_time * state->volume * slot->cost;
+    return usage->memory <= processor->memory && usage->time <= processor->time;
+}
+
+/* In place of take_step(), for link u. The rules of the processor before it, and the size of a row,
+ * are now known, so their charges end. False if the link overfills a processor. */
+static bool cross_link(const struct beam *beam, struct state *state, int u)
+{
+    const struct model *model = beam->search->model;
+    const struct charges *charges = &beam->lattice->charges;
+    struct usage *usage = usage_of(beam, state);
+    double data = state->volume * (usage->log_size == 0 ? 1 : exp(usage->log_size));
+    state->time += data * model->links[u].per_unit;
+    state->credit += charges->link[u].refund - charges->link[u].per_size * usage->log_size;
+    bool fits = true;
+    if (u > 0) {
+        const struct processor_charges *sender = &charges->processor[u - 1];
+        state->credit +=
+            sender->refund - sender->per_memory * usage->memory - sender->per_time * usage->time;
+        fits =
+            (model->overlap ? 0 : usage->time) + data * link_seen_from(model, u, u - 1).per_unit <=
+            sender->time;
+    }
+    usage->memory = usage->time = 0;
+    if (u < model->m) {
+        usage->time = data * occupied_for(model, u, u);
+        state->credit += charges->processor[u].per_time * usage->time;
+        fits &= data * link_seen_from(model, u, u).per_unit <= charges->processor[u].time;
+    }
+    return fits;
+}
+
+/* Whether the state has placed a free service without its free leader. The node sees to the fixed
+ * ones. */
+static bool lacks_leader(const struct beam *beam, const struct state *state)
+{
+    for (int k = 0; k < beam->edge_count; k++) {
+        if (bitset_has(state->placed, beam->edges[k].follower) &&
+            !bitset_has(state->placed, beam->edges[k].leader))
+            return true;
+    }
+    return false;
+}
+
 static void pass_fixed_step(struct beam *beam, int t)
 {
+    bool is_link = charged_link(beam->lattice, t);
+    int u = beam->lattice->slots->items[beam->lattice->node->steps[t].slot].processor;
     for (int k = beam->count - 1; k >= 0; k--) {
         struct state *state = state_at(beam, beam->states, k);
-        take_step(beam, state, t);
-        if (!survives(beam, state))
+        bool fits = is_link ? !lacks_leader(beam, state) && cross_link(beam, state, u)
+                            : !beam->rules || use_processor(beam, state, usage_of(beam, state), t);
+        if (!is_link)
+            take_step(beam, state, t);
+        if (!fits || !survives(beam, state))
             remove_state(beam, k);
     }
 }
@@ -116,11 +193,15 @@ static void branch_states(struct beam *beam, int t, int bit)
         bool placed = bitset_has(state->placed, bit);
         if (!placed) {
             struct state moved = *state;
+            struct usage usage = beam->rules ? *usage_of(beam, state) : (struct usage){0};
+            bool fits = !beam->rules || use_processor(beam, &moved, &usage, t);
             take_step(beam, &moved, t);
-            if (survives(beam, &moved)) {
+            if (fits && survives(beam, &moved)) {
                 struct state *taker = state_at(beam, beam->takers, beam->taker_count++);
                 copy_state(beam, taker, state);
                 *taker = moved;
+                if (beam->rules)
+                    *usage_of(beam, taker) = usage;
                 bitset_add(taker->placed, bit);
                 taker->hash ^= hash;
             }
@@ -136,16 +217,56 @@ static bool have_same_future(const struct beam *beam, const struct state *a, con
            bitset_equals(a->placed, b->placed, beam->words);
 }
 
+/* Of two states with the same future: whether every way on from b is open to a, and no dearer. */
+static bool dominates(const struct beam *beam, const struct state *a, const struct state *b)
+{
+    return a->time <= b->time &&
+           (!(beam->rules & TRAIT_MEMORY) ||
+            usage_of(beam, a)->memory <= usage_of(beam, b)->memory) &&
+           (!(beam->rules & TRAIT_MAX_PERIOD) ||
+            usage_of(beam, a)->time <= usage_of(beam, b)->time);
+}
+
+/* An empty table for so many states; its slots are NULL if out of memory. */
+static struct hash_table clear_table(struct beam *beam, int count)
+{
+    struct hash_table table = {.size = hash_table_size(2 * (size_t)count)};
+    table.slots = beam->table.slots =
+        scope_scratch(beam->scope, beam->table.slots, table.size, sizeof(int));
+    if (table.slots)
+        memset(table.slots, 0, table.size * sizeof *table.slots);
+    return table;
+}
+
+/* After a link, states that differed only in how full they left the processor have the same future.
+ */
+static bool merge_after_link(struct beam *beam)
+{
+    struct hash_table table = clear_table(beam, beam->count);
+    for (int k = 0; table.slots && k < beam->count; k++) {
+        struct state *state = state_at(beam, beam->states, k);
+        int *at = hash_table_first(table, state->hash);
+        while (*at && !have_same_future(beam, state, state_at(beam, beam->states, *at - 1)))
+            at = hash_table_next(table, at);
+        if (!*at) {
+            *at = k + 1;
+            continue;
+        }
+        struct state *first = state_at(beam, beam->states, *at - 1);
+        if (state->time < first->time)
+            copy_state(beam, first, state);
+        remove_state(beam, k--);
+    }
+    return table.slots;
+}
+
 /* A taker can only equal a state that placed the service earlier: the cheaper takes that state's
  * place, and the taker is marked with an infinite time if it is not needed as a new state. */
 static bool merge_takers(struct beam *beam, int slot, int bit)
 {
-    struct hash_table table = {.size = hash_table_size(2 * (size_t)beam->taker_count)};
-    table.slots = beam->table.slots =
-        scope_scratch(beam->scope, beam->table.slots, table.size, sizeof(int));
+    struct hash_table table = clear_table(beam, beam->taker_count);
     if (!table.slots)
         return false;
-    memset(table.slots, 0, table.size * sizeof *table.slots);
     for (int k = 0; k < beam->taker_count; k++) {
         int *at = hash_table_first(table, state_at(beam, beam->takers, k)->hash);
         while (*at)
@@ -158,14 +279,15 @@ static bool merge_takers(struct beam *beam, int slot, int bit)
             continue;
         for (int *at = hash_table_first(table, state->hash); *at; at = hash_table_next(table, at)) {
             struct state *taker = state_at(beam, beam->takers, *at - 1);
-            if (!have_same_future(beam, state, taker))
+            if (taker->time == INFINITY || !have_same_future(beam, state, taker))
                 continue;
-            if (taker->time < state->time) {
-                *state = *taker;
+            if (!dominates(beam, state, taker)) {
+                if (!dominates(beam, taker, state))
+                    continue;
+                copy_state(beam, state, taker);
                 state->trail = trail_add(&beam->trail, slot, taker->trail);
             }
             taker->time = INFINITY;
-            break;
         }
     }
     return true;
@@ -212,6 +334,24 @@ static bool thin(struct beam *beam, int width)
     return true;
 }
 
+static bool list_edges(struct beam *beam)
+{
+    const struct model *model = beam->search->model;
+    const int *fixed = beam->lattice->node->fixed;
+    if (!(beam->rules & TRAIT_AFTER) ||
+        !ALLOCATE(beam->scope, beam->edges, model->precedence.first[model->n]))
+        return !beam->scope->failed;
+    for (int i = 0; i < model->n; i++) {
+        struct service_list leaders = leaders_of(model, i);
+        for (int e = 0; fixed[i] == NO_SLOT && e < leaders.count; e++) {
+            if (fixed[leaders.items[e]] == NO_SLOT)
+                beam->edges[beam->edge_count++] =
+                    (struct edge){beam->bit_of[leaders.items[e]], beam->bit_of[i]};
+        }
+    }
+    return true;
+}
+
 static bool start(struct beam *beam)
 {
     const struct lattice *lattice = beam->lattice;
@@ -224,9 +364,10 @@ static bool start(struct beam *beam)
             beam->bit_of[i] = free_services++;
     }
     beam->words = bitset_words(int_max(free_services - 1, 0));
-    beam->state_bytes = sizeof(struct state) + beam->words * sizeof(uint64_t);
+    beam->state_bytes = sizeof(struct state) + beam->words * sizeof(uint64_t) +
+                        (beam->rules ? sizeof(struct usage) : 0);
     beam->states = scope_alloc(beam->scope, 1, beam->state_bytes);
-    if (!beam->states)
+    if (!beam->states || !list_edges(beam))
         return false;
     *state_at(beam, beam->states, beam->count++) =
         (struct state){.time = slots->delay,
@@ -246,6 +387,7 @@ static void offer_plans(const struct beam *beam, struct descent *descent)
         for (int link = state_at(beam, beam->states, k)->trail; link != NO_LINK;
              link = links[link].previous)
             descent->chosen[slots->items[links[link].step].service] = links[link].step;
+        descent_keep_relaxed(descent, state_at(beam, beam->states, k)->time);
         descent_offer(descent);
         descend(descent);
     }
@@ -257,6 +399,7 @@ double beam_search(struct lattice *lattice, struct descent *descent, int width, 
     struct beam beam = {.search = scope.search,
                         .lattice = lattice,
                         .scope = &scope,
+                        .rules = lattice->slots->rules,
                         .cutoff = cutoff,
                         .left_out = INFINITY};
     if (!start(&beam))
@@ -270,10 +413,18 @@ double beam_search(struct lattice *lattice, struct descent *descent, int width, 
             pass_fixed_step(&beam, t);
         else if (!pass_free_step(&beam, t))
             return 0;
+        if (charged_link(lattice, t) && !merge_after_link(&beam))
+            return 0;
         if (beam.count > width && !thin(&beam, width - width / 4))
             return 0;
     }
     offer_plans(&beam, descent);
-    /* The plans that were offered are no better than the best is now. */
-    return smaller(beam.left_out, beam.count > 0 ? search_value(beam.search) : INFINITY);
+    /* The plans that were offered are no better than the best is now, unless one breaks `after`, or
+     * rounding made it seem to keep a rule. */
+    double offered = beam.count > 0 ? search_value(beam.search) : INFINITY;
+    for (int k = 0; beam.rules && k < beam.count; k++) {
+        double time = state_at(&beam, beam.states, k)->time;
+        offered = time < offered * (1 - RELAXATION_ERROR) ? time * (1 - RELAXATION_ERROR) : offered;
+    }
+    return smaller(beam.left_out, offered);
 }

@@ -3,6 +3,7 @@
  * the number of rounds hardly grows with the number of services. */
 #include "solve/latency/descent.h"
 
+#include "solve/fixed/fixed.h"
 #include "util/random.h"
 
 /* Moves are evaluated by dividing by a selectivity, which this stands in for when it is smaller. */
@@ -21,7 +22,27 @@ bool descent_init(struct descent *descent, struct scope *scope, const struct slo
     ALLOCATE(scope, descent->rest, slots->count + 1);
     ALLOCATE(scope, descent->target, slots->n);
     ALLOCATE(scope, descent->moves, 2 * slots->n);
+    if (slots->rules)
+        ALLOCATE(scope, descent->order, 3 * slots->n);
+    descent->ordering.problem = &slots->problem;
+    if (slots->rules & TRAIT_AFTER && ordering_init(&descent->ordering, scope, &slots->problem))
+        ALLOCATE(scope, descent->relaxed, slots->n);
+    if (slots->rules & TRAIT_SIZE_FACTOR)
+        ALLOCATE(scope, descent->link_size, slots->m + 1);
     return !scope->failed;
+}
+
+/* The moves take the links' costs for each row as they are in `chosen`. */
+static void size_links(struct descent *descent)
+{
+    const struct slots *slots = descent->slots;
+    double *size = descent->link_size;
+    memset(size, 0, ((size_t)slots->m + 1) * sizeof *size);
+    for (int i = 0; i < slots->n; i++)
+        size[slots->items[descent->chosen[i]].processor + 1] += slots->log_size[i];
+    double sum = 0;
+    for (int u = 0; u <= slots->m; u++)
+        size[u] = exp(sum += size[u]);
 }
 
 void descent_load_best(struct descent *descent)
@@ -32,12 +53,44 @@ void descent_load_best(struct descent *descent)
         descent->chosen[i] = slots->index[i * slots->m + descent->chosen[i]];
 }
 
+void descent_keep_relaxed(struct descent *descent, double latency)
+{
+    if (descent->relaxed)
+        memcpy(descent->relaxed, descent->chosen, (size_t)descent->slots->n * sizeof(int));
+    descent->relaxed_latency = latency;
+}
+
+static bool hosts_keep_after(const struct model *model, const int *host)
+{
+    for (int i = 0; i < model->n; i++) {
+        struct service_list leaders = leaders_of(model, i);
+        for (int e = 0; e < leaders.count; e++) {
+            if (host[leaders.items[e]] > host[i])
+                return false;
+        }
+    }
+    return true;
+}
+
+/* With rules the plan may break one, and so the best cuts of its order are offered too. */
 void descent_offer(struct descent *descent)
 {
+    const struct slots *slots = descent->slots;
     int *host = descent->target;
-    for (int i = 0; i < descent->slots->n; i++)
-        host[i] = descent->slots->items[descent->chosen[i]].processor;
-    problem_offer_hosts(&descent->slots->problem, host);
+    for (int i = 0; i < slots->n; i++)
+        host[i] = slots->items[descent->chosen[i]].processor;
+    if (!(slots->rules & TRAIT_AFTER) || hosts_keep_after(slots->search->model, host))
+        offer_in_best_order(&descent->ordering, host);
+    if (!slots->rules || slots->search->settings.exact_only)
+        return;
+    for (int s = 0, count = 0; s < slots->count; s++) {
+        int i = slots->items[s].service;
+        if (i != NO_SERVICE && descent->chosen[i] == s)
+            descent->order[count++] = i;
+    }
+    precedence_order(slots->search->model, descent->order, descent->order + slots->n,
+                     descent->order + 2 * slots->n);
+    fixed_best_cuts(slots->search, descent->order + slots->n);
 }
 
 static void mark_taken(struct descent *descent)
@@ -48,6 +101,8 @@ static void mark_taken(struct descent *descent)
         descent->taken[slots->links[u]] = true;
     for (int i = 0; i < slots->n; i++)
         descent->taken[descent->chosen[i]] = true;
+    if (descent->link_size)
+        size_links(descent);
 }
 
 /* Fills in the volumes and remaining times, and returns the latency less the delays; INFINITY if
@@ -67,6 +122,8 @@ static double profile(struct descent *descent)
             volume = volume_after(volume, larger(slots->items[s].selectivity, LEAST_SELECTIVITY));
         }
     }
+    for (int u = 0; descent->link_size && u <= slots->m; u++)
+        descent->rest[slots->links[u]] *= descent->link_size[u];
     double rest = descent->rest[slots->count] = 0;
     for (int s = slots->count - 1; s >= 0; s--)
         descent->rest[s] = rest += descent->rest[s];
@@ -79,28 +136,51 @@ struct option {
     int slot;
 };
 
+/* What service i adds to the plan of all the others, if it runs just before slot s at this cost. */
+static inline double added_at(const struct descent *descent, int i, int s, double cost)
+{
+    const double *rest = descent->rest;
+    int here = descent->chosen[i];
+    double kept = larger(descent->slots->items[here].selectivity, LEAST_SELECTIVITY),
+           undo = 1 / kept;
+    double own = descent->volume[s] * cost;
+    return s <= here ? own + (kept - 1) * (rest[s] - rest[here] + rest[here + 1] * undo)
+                     : (own + (kept - 1) * rest[s]) * undo;
+}
+
 static struct option best_other_slot(const struct descent *descent, int i)
 {
     const struct slots *slots = descent->slots;
-    const double *volume = descent->volume, *rest = descent->rest;
     int here = descent->chosen[i];
-    double kept = larger(slots->items[here].selectivity, LEAST_SELECTIVITY), undo = 1 / kept;
-    double later = rest[here + 1] * undo;
-    struct option option = {volume[here] * slots->items[here].cost + (kept - 1) * later, INFINITY,
-                            NO_SLOT};
+    struct option option = {added_at(descent, i, here, slots->items[here].cost), INFINITY, NO_SLOT};
     for (int u = 0; u < slots->m; u++) {
         int s = slots->index[i * slots->m + u];
         if (s == NO_SLOT || s == here)
             continue;
-        double own = volume[s] * slots->items[s].cost;
-        double added = s < here ? own + (kept - 1) * (rest[s] - rest[here] + later)
-                                : (own + (kept - 1) * rest[s]) * undo;
+        double added = added_at(descent, i, s, slots->items[s].cost);
         if (added < option.elsewhere) {
             option.elsewhere = added;
             option.slot = s;
         }
     }
     return option;
+}
+
+void descent_load_relaxed(struct descent *descent)
+{
+    memcpy(descent->chosen, descent->relaxed, (size_t)descent->slots->n * sizeof(int));
+    mark_taken(descent);
+    profile(descent);
+}
+
+double cost_of_moving(const struct descent *descent, int i, int u, int s)
+{
+    const struct slots *slots = descent->slots;
+    int here = descent->chosen[i];
+    double cost = slots->problem.cost[cell(slots->n, u, i)];
+    return cost < INFINITY
+               ? added_at(descent, i, s, cost) - added_at(descent, i, here, slots->items[here].cost)
+               : INFINITY;
 }
 
 /* Lists the moves that help, best first; none if the search has stopped. */
@@ -156,13 +236,15 @@ void descend(struct descent *descent)
     const struct slots *slots = descent->slots;
     if (slots->search->settings.exact_only)
         return;
+    if (slots->rules) /* The moves do not know of them, and may spoil the plan. */
+        descent_offer(descent);
     mark_taken(descent);
     double latency = profile(descent);
     for (int batch = slots->n; batch > 0 && latency < INFINITY;) {
         int found = find_moves(descent, latency);
         batch = make_moves(descent, int_min(found, 2 * batch), &latency);
     }
-    if (latency + slots->delay < search_value(slots->search))
+    if (latency + slots->delay < search_value(slots->search) || descent->link_size)
         descent_offer(descent);
 }
 
@@ -214,4 +296,10 @@ void estimate_multipliers(struct descent *descent, double *multiplier, double *s
             scale[i] = smaller(size, latency);
     }
     search_spend(slots->search, 8 * (uint64_t)slots->count);
+}
+
+double link_time(const struct descent *descent, int u)
+{
+    int s = descent->slots->links[u];
+    return descent->rest[s] - descent->rest[s + 1];
 }

@@ -3,6 +3,7 @@
 #define PLACER_SOLVE_LATENCY_DESCENT_H
 
 #include "solve/latency/slots.h"
+#include "solve/rank/ordering.h"
 #include "util/sort.h"
 
 struct descent {
@@ -14,6 +15,14 @@ struct descent {
     double *rest;   /* The time spent from each slot on. */
     int *target;    /* For each service, the slot it would rather have. */
     struct keyed *moves;
+    int *order;
+    /* With `after`, the last plan of the relaxation, which may break it; and that plan's latency if
+     * the beam found it, or else INFINITY. */
+    int *relaxed;
+    double relaxed_latency;
+    struct ordering ordering;
+    double *link_size; /* With size factors, that of a row on each link, in the plan that the moves
+                          start from. */
 };
 
 /* False if out of memory. */
@@ -21,6 +30,8 @@ bool descent_init(struct descent *descent, struct scope *scope, const struct slo
 
 /* Sets `chosen` to the search's best plan. */
 void descent_load_best(struct descent *descent);
+/* Keeps `chosen` as the relaxation's plan. */
+void descent_keep_relaxed(struct descent *descent, double latency);
 void descent_offer(struct descent *descent);
 
 /* Improves `chosen` until no single move helps, and offers the outcome to the search. */
@@ -33,5 +44,13 @@ void descend_after_kick(struct descent *descent, uint64_t *random);
  * which it would keep its place and want no other, and how large a change of that multiplier begins
  * to matter. Either array may be NULL. */
 void estimate_multipliers(struct descent *descent, double *multiplier, double *scale);
+
+/* After estimate_multipliers(): the time that link u takes in that plan. */
+double link_time(const struct descent *descent, int u);
+
+/* Sets `chosen` to the relaxation's plan, for cost_of_moving(). */
+void descent_load_relaxed(struct descent *descent);
+/* What it would add to the latency if service i ran on processor u, just before slot s. */
+double cost_of_moving(const struct descent *descent, int i, int u, int s);
 
 #endif

@@ -45,28 +45,61 @@ static void descend_from_starts(const struct slots *slots, struct descent *desce
     }
 }
 
-static void improve(const struct slots *slots, struct descent *descent)
+struct latency_solver {
+    struct slots slots;
+    struct descent descent;
+    struct latency_tree tree;
+    bool has_tree;
+};
+
+bool latency_takes_rules(const struct search *search)
 {
-    struct search *search = slots->search;
-    uint64_t random = search->settings.seed;
-    descend_from_starts(slots, descent);
-    if (!search_spend(search, 0) || search_tree(slots, descent))
-        return;
-    /* Where no lattice is of use, better plans are all that is left to look for. */
-    while (search_spend(search, 0))
-        descend_after_kick(descent, &random);
+    const struct model *model = search->model;
+    return model->objective == PLACER_LATENCY && search->traits & LATENCY_RULES && model->m > 1 &&
+           model->n <= MOST_RULED_SERVICES && model->m <= MOST_RULED_PROCESSORS &&
+           has_moderate_volumes(model);
+}
+
+struct latency_solver *latency_open(struct scope *scope)
+{
+    struct latency_solver *solver;
+    assert(search_has_plan(scope->search));
+    if (!ALLOCATE(scope, solver, 1) || !slots_init(&solver->slots, scope) ||
+        !descent_init(&solver->descent, scope, &solver->slots))
+        return NULL;
+    descend_from_starts(&solver->slots, &solver->descent);
+    if (!search_spend(scope->search, 0))
+        return NULL;
+    solver->has_tree = latency_tree_init(&solver->tree, &solver->slots, &solver->descent);
+    return solver;
+}
+
+bool latency_advance(struct latency_solver *solver, uint64_t work)
+{
+    return solver->has_tree && latency_tree_advance(&solver->tree, work);
+}
+
+void latency_close(struct latency_solver *solver)
+{
+    if (solver)
+        node_pool_release(&solver->tree.pool);
 }
 
 void solve_latency(struct search *search)
 {
     const struct model *model = search->model;
-    search->algorithm = "lattice branch and bound";
+    search->algorithm = LATENCY_ALGORITHM;
     search_raise_bound(search, link_latency(model, 0, model->input_size));
     start_cheaply(search);
     SCOPED struct scope scope = {.search = search};
-    struct slots slots;
-    struct descent descent;
-    if (search_has_plan(search) && search_spend(search, 0) && slots_init(&slots, &scope) &&
-        descent_init(&descent, &scope, &slots))
-        improve(&slots, &descent);
+    struct latency_solver *solver =
+        search_has_plan(search) && search_spend(search, 0) ? latency_open(&scope) : NULL;
+    if (!solver)
+        return;
+    latency_advance(solver, UINT64_MAX);
+    /* Where no lattice is of use, better plans are all that is left to look for. */
+    uint64_t random = search->settings.seed;
+    while (!solver->has_tree && !search->budget->memory_was_refused && search_spend(search, 0))
+        descend_after_kick(&solver->descent, &random);
+    latency_close(solver);
 }

@@ -5,7 +5,21 @@
 
 #include "solve/search/search.h"
 
+#define LATENCY_ALGORITHM "lattice branch and bound"
+
 /* Every service must have somewhere to run. Starts from the search's best plan, if it has one. */
 void solve_latency(struct search *search);
+
+/* ---- The same method in turns, with rules, for the general search. These are as in period.h. ----
+ */
+
+enum { LATENCY_RULES = TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MAX_PERIOD };
+
+struct latency_solver;
+
+bool latency_takes_rules(const struct search *search);
+struct latency_solver *latency_open(struct scope *scope);
+bool latency_advance(struct latency_solver *solver, uint64_t work);
+void latency_close(struct latency_solver *solver);
 
 #endif

@@ -97,14 +97,13 @@ static bool set_volumes(struct lattice *lattice)
     return true;
 }
 
-static struct transfer transfer_of(const struct lattice *lattice, int t)
+static struct transfer transfer_of(const struct lattice *lattice, int t, double cost)
 {
     const struct step *step = &lattice->node->steps[t];
     struct drift_range now = lattice->rows[t].drift, next = lattice->rows[t + 1].drift;
     double per_range = 1 / (next.most - next.least);
     double most_volume = lattice->volumes[step->high - lattice->lowest] * now.most;
-    double cost =
-        step->cost * most_volume > MOST_CELL_COST ? MOST_CELL_COST / most_volume : step->cost;
+    cost = cost * most_volume > MOST_CELL_COST ? MOST_CELL_COST / most_volume : cost;
     return (struct transfer){.take_least = (now.least * step->drift - next.least) * per_range,
                              .take_most = (now.most * step->drift - next.most) * per_range,
                              .skip_least = (now.least - next.least) * per_range,
@@ -124,7 +123,8 @@ static void set_transfers(struct lattice *lattice)
     lattice->rows[0].drift = (struct drift_range){1 / margin, margin};
     for (int t = 0; t < node->count; t++) {
         lattice->rows[t + 1].drift = drift_after(lattice->rows[t].drift, &node->steps[t]);
-        lattice->rows[t].transfer = transfer_of(lattice, t);
+        lattice->rows[t].transfer =
+            transfer_of(lattice, t, charged_link(lattice, t) ? 0 : node->steps[t].cost);
     }
 }
 
@@ -146,6 +146,9 @@ bool lattice_prepare(struct lattice *lattice, const struct node *node)
     lattice->rows =
         scope_scratch(lattice->scope, lattice->rows, (size_t)node->count + 1, sizeof(struct row));
     if (!lattice->rows)
+        return false;
+    if (lattice->slots->rules &&
+        !charges_prepare(&lattice->charges, lattice->scope, lattice->slots, node))
         return false;
     set_extents(lattice);
     if (!set_storage(lattice) || !set_volumes(lattice))
@@ -222,6 +225,13 @@ uint64_t lattice_solve_cells(const struct lattice *lattice, int t, int low, int 
     if (low <= high && step->high > node->floor) {
         struct cell_run run = run_between(lattice, t, low, high, own, next);
         lattice->kernel->relax(&run, choices + group);
+        const struct link_charges *link = charged_link(lattice, t);
+        if (link) {
+            add_link_costs(link, lattice->volumes, row->drift.least, node->spacing,
+                           low - lattice->lowest, run.count, run.own.least);
+            add_link_costs(link, lattice->volumes, row->drift.most, node->spacing,
+                           low - lattice->lowest, run.count, run.own.most);
+        }
     }
     double floored = UNREACHABLE;
     if (step->low == node->floor && step[1].low == node->floor)
@@ -270,6 +280,31 @@ static double rounding_allowance(const struct lattice *lattice, double multiplie
     return DBL_EPSILON * magnitude * (roundings + 4.0 * lattice->slots->n + 2000);
 }
 
+/* Adds the rules' charges to the steps. A step that cannot be skipped has its toll in the sum. */
+static void charge_steps(struct lattice *lattice, const double *multiplier, double *mass)
+{
+    const struct slots *slots = lattice->slots;
+    const struct node *node = lattice->node;
+    lattice->multiplier_sum -= charges_set(&lattice->charges, multiplier, mass);
+    for (int t = 0; t < node->count; t++) {
+        const struct slot *slot = &slots->items[node->steps[t].slot];
+        if (slot->service == NO_SERVICE)
+            continue;
+        struct transfer *transfer = &lattice->rows[t].transfer;
+        double paid = transfer->multiplier;
+        double toll = toll_for(&lattice->charges, slot);
+        if (slots->rules & TRAIT_MAX_PERIOD)
+            *transfer = transfer_of(lattice, t,
+                                    slot->cost *
+                                        (1 + lattice->charges.processor[slot->processor].per_time));
+        transfer->multiplier = transfer->may_skip ? paid - toll : 0;
+        lattice->multiplier_sum += transfer->may_skip ? 0 : toll;
+        *mass += fabs(toll);
+    }
+    search_spend(slots->search,
+                 10 * (uint64_t)node->count + 3 * cell(lattice->widest, slots->m, 0));
+}
+
 bool lattice_solve(struct lattice *lattice, const double *multiplier, bool keep)
 {
     const struct node *node = lattice->node;
@@ -282,6 +317,8 @@ bool lattice_solve(struct lattice *lattice, const double *multiplier, bool keep)
         multiplier_mass += fabs(paid);
         lattice->multiplier_sum += step->opens ? paid : 0;
     }
+    if (lattice->slots->rules)
+        charge_steps(lattice, multiplier, &multiplier_mass);
     solve_last_row(lattice);
     /* Two rows in turn are quicker than a whole block, unless the block is small. */
     lattice->all_kept = lattice->one_block && (keep || lattice->cells <= LEAST_BLOCK);
@@ -306,50 +343,4 @@ bool lattice_open(struct lattice *lattice, int t)
     bool solved = solve_rows(lattice, t + 1, end, true);
     lattice->all_kept = solved && lattice->one_block;
     return solved;
-}
-
-/* Where the two ends of a line disagree, the path follows the nearer one. */
-static bool path_takes(const struct lattice *lattice, int t, int position, double drift)
-{
-    const struct node *node = lattice->node;
-    const struct row *row = &lattice->rows[t];
-    if (!row->transfer.may_skip)
-        return true;
-    if (position == node->floor)
-        return row->transfer.multiplier > 0;
-    int cell = position - lattice_first_cell(lattice, t);
-    int end = 2 * drift > row->drift.least + row->drift.most ? GROUP : 0;
-    return lattice->choices[row->choices_at + (size_t)cell / GROUP] >> (cell % GROUP + end) & 1;
-}
-
-void lattice_trace(const struct lattice *lattice, struct path *path)
-{
-    const struct node *node = lattice->node;
-    memset(path->takes, 0, (size_t)lattice->slots->n * sizeof *path->takes);
-    double drift = 1, time = 0, paid = 0;
-    int position = 0, checkpoint = 0;
-    for (int t = 0; t < node->count; t++) {
-        const struct step *step = &node->steps[t];
-        for (; checkpoint < CHECKPOINTS && lattice->checkpoint_step[checkpoint] == t;
-             checkpoint++) {
-            path->outline.position[checkpoint] = position;
-            path->outline.rest[checkpoint] = time;
-        }
-        if (!path_takes(lattice, t, position, drift))
-            continue;
-        if (position > node->floor)
-            time += step->cost * drift * lattice->volumes[position - lattice->lowest];
-        position = position_after(node, position, step);
-        drift *= step->drift;
-        if (step->service != NO_SERVICE) {
-            paid += lattice->rows[t].transfer.multiplier;
-            if (path->takes[step->service]++ == 0)
-                path->slot[step->service] = step->slot;
-        }
-    }
-    for (checkpoint = 0; checkpoint < CHECKPOINTS; checkpoint++)
-        path->outline.rest[checkpoint] = time - path->outline.rest[checkpoint];
-    path->outline.rounding_loss =
-        time - paid + lattice->multiplier_sum + lattice->slots->delay - lattice->bound;
-    search_spend(lattice->slots->search, 6 * (uint64_t)node->count);
 }

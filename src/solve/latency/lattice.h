@@ -7,6 +7,7 @@
 #ifndef PLACER_SOLVE_LATENCY_LATTICE_H
 #define PLACER_SOLVE_LATENCY_LATTICE_H
 
+#include "solve/latency/charges.h"
 #include "solve/latency/descent.h"
 #include "solve/latency/kernel.h"
 #include "solve/latency/node.h"
@@ -37,7 +38,8 @@ struct lattice {
     /* Of the last lattice_solve(). */
     double bound;          /* No plan of the node is below it. */
     double allowance;      /* What was taken off it for rounding. */
-    double multiplier_sum; /* The sum over the free services. */
+    double multiplier_sum; /* The sum over the free services, with the rules' constant charges. */
+    struct charges charges;
 
     struct row *rows;
     double *lines, *volumes;
@@ -68,6 +70,15 @@ static inline struct lines lattice_lines(const struct lattice *lattice, int t, i
     const struct row *row = &lattice->rows[t];
     double *least = lattice->lines + row->lines_at + (position - row->from);
     return (struct lines){least, least + row->width};
+}
+
+/* With rules, a link's step has its cost from the charges. NULL for any other step. */
+static inline const struct link_charges *charged_link(const struct lattice *lattice, int t)
+{
+    const struct slot *slot = &lattice->slots->items[lattice->node->steps[t].slot];
+    return lattice->slots->rules && slot->service == NO_SERVICE
+               ? &lattice->charges.link[slot->processor]
+               : NULL;
 }
 
 /* Groups start at multiples of GROUP, so that all but the shifted loads are aligned. */
@@ -101,6 +112,10 @@ struct outline {
 struct path {
     int *takes; /* For each service, how often it is taken. */
     int *slot;  /* For each service that is taken, one of the places. */
+    uint64_t
+        *hosts; /* With rules, for each service, a bit for each processor that it is taken on. */
+    double *
+        excess; /* With rules, how fast its value rises with each multiplier after the services'. */
     struct outline outline;
 };
 

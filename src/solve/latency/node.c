@@ -1,5 +1,7 @@
 #include "solve/latency/node.h"
 
+#include "solve/latency/after.h"
+
 /* Runs are merged only while their selectivity stays well inside the range of a double. */
 #define MOST_MERGED_FACTOR 1e100
 
@@ -7,7 +9,7 @@ static struct node *allocate(const struct slots *slots, int count)
 {
     size_t n = (size_t)slots->n;
     size_t bytes = sizeof(struct node) + ((size_t)count + 1) * sizeof(struct step) +
-                   n * (sizeof(double) + sizeof(int));
+                   (size_t)slots->multipliers * sizeof(double) + n * sizeof(int);
     return search_alloc(slots->search, bytes, 1);
 }
 
@@ -15,7 +17,7 @@ static void lay_out(const struct slots *slots, struct node *node)
 {
     node->steps = (struct step *)(node + 1);
     node->multiplier = (double *)(node->steps + node->count + 1);
-    node->fixed = (int *)(node->multiplier + slots->n);
+    node->fixed = (int *)(node->multiplier + slots->multipliers);
 }
 
 struct node *node_new(const struct slots *slots)
@@ -46,7 +48,8 @@ struct node *node_copy(const struct slots *slots, const struct node *node)
     *copy = *node;
     lay_out(slots, copy);
     memcpy(copy->steps, node->steps, ((size_t)node->count + 1) * sizeof *node->steps);
-    memcpy(copy->multiplier, node->multiplier, (size_t)slots->n * sizeof *node->multiplier);
+    memcpy(copy->multiplier, node->multiplier,
+           (size_t)slots->multipliers * sizeof *node->multiplier);
     memcpy(copy->fixed, node->fixed, (size_t)slots->n * sizeof *node->fixed);
     return copy;
 }
@@ -219,9 +222,15 @@ bool node_propagate(const struct slots *slots, struct node *node, int *tally)
 {
     int *first = tally, *last = tally + slots->n;
     search_spend(slots->search, 25 * (uint64_t)node->count);
-    if (!find_extents(slots, node, first, last) || !drop_steps(node, first, last) ||
-        !tighten_forwards(node) || !tighten_backwards(node))
+    bool has_after = slots->rules & TRAIT_AFTER;
+    if ((has_after && !keep_after_between_processors(slots, node, tally)) ||
+        !find_extents(slots, node, first, last) || !drop_steps(node, first, last))
         return false;
-    merge_runs(node);
+    if (has_after)
+        keep_after_within_processors(slots, node);
+    if (!tighten_forwards(node) || !tighten_backwards(node))
+        return false;
+    if (!slots->rules) /* Rules need to see each service and link. */
+        merge_runs(node);
     return true;
 }

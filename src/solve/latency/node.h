@@ -33,7 +33,8 @@ struct node {
     bool finest;        /* Its lattice cannot be refined. */
     double step_size;   /* The ascent's step length, which children inherit. */
     struct step *steps; /* count + 1: the last holds only the final band. */
-    double *multiplier; /* For each service, what the relaxation pays back for taking it. */
+    double *multiplier; /* For each service, what the relaxation pays back for taking it; then the
+                           rules'. */
     int *fixed;         /* For each service, its slot if only one is left, else NO_SLOT. */
 };
 

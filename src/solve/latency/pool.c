@@ -50,7 +50,9 @@ struct node *node_pool_take(struct node_pool *pool, int thread)
     while (pool->waiting == 0 && pool->in_hand > 0 && !pool->abandoned)
         pthread_cond_wait(&pool->changed, &pool->lock);
     struct node *node =
-        pool->waiting > 0 && !pool->abandoned ? heap_pop(pool->heap, &pool->waiting).pointer : NULL;
+        pool->waiting > 0 && !pool->abandoned && search_work(pool->slots->search) < pool->work_end
+            ? heap_pop(pool->heap, &pool->waiting).pointer
+            : NULL;
     if (node) {
         pool->held[thread] = node->bound;
         pool->in_hand++;

@@ -1,5 +1,7 @@
 #include "solve/latency/slots.h"
 
+#include "solve/latency/latency.h"
+
 #include <limits.h>
 
 static void add_link(struct slots *slots, int u)
@@ -16,11 +18,17 @@ bool slots_init(struct slots *slots, struct scope *scope)
     int m = scope->search->model->m;
     *slots = (struct slots){.search = scope->search, .n = n, .m = m};
     const struct problem *problem = &slots->problem;
+    slots->rules = scope->search->traits & LATENCY_RULES;
+    slots->multipliers = n + (slots->rules ? RULE_MULTIPLIERS * m : 0);
+    if (slots->rules && !ALLOCATE(scope, slots->log_size, n))
+        return false;
+    for (int i = 0; slots->rules & TRAIT_SIZE_FACTOR && i < n; i++)
+        slots->log_size[i] = log(size_factor(&scope->search->model->services[i]));
     /* More slots than an int can count are more than the budget would grant. */
     size_t most = cell(n + 1, m, 1) < INT_MAX / 2 ? cell(n + 1, m, 1) : SIZE_MAX;
     if (!ALLOCATE(scope, slots->items, most) || !ALLOCATE(scope, slots->index, cell(n, m, 0)) ||
         !ALLOCATE(scope, slots->links, m + 1) ||
-        !problem_compile(&slots->problem, slots->search, PART_RANKS))
+        !problem_compile(&slots->problem, slots->search, PART_VOLUMES | PART_RANKS))
         return false;
     for (int u = 0; u < m; u++) {
         add_link(slots, u);

@@ -16,16 +16,35 @@ struct slot {
     double selectivity;
 };
 
+enum { MOST_RULED_SERVICES = 1024, MOST_RULED_PROCESSORS = 64 };
+
+/* After the services' multipliers come m for each of these, if there are rules. Each is in units of
+ * the latency. */
+enum rule_multiplier {
+    ON_SIZE,   /* For the logarithm of a row's size on the link into the processor. */
+    ON_MEMORY, /* For all of its memory, */
+    ON_TIME,   /* and for all of the time that max_period gives it. These two are at least 0. */
+    RULE_MULTIPLIERS
+};
+
 struct slots {
     struct search *search;
     struct problem problem;
     int n, m;
+    unsigned rules;
+    int multipliers;
+    double *log_size; /* With rules, of each service's size factor. */
     int count;
     struct slot *items;
     int *index;   /* [i * m + u]: the slot of service i on processor u, or NO_SLOT. */
     int *links;   /* The slot of each of the m + 1 links. */
     double delay; /* Of all the links: a constant part of every latency. */
 };
+
+static inline int rule_multiplier(const struct slots *slots, enum rule_multiplier kind, int u)
+{
+    return slots->n + (int)kind * slots->m + u;
+}
 
 /* False if out of memory or out of time. */
 bool slots_init(struct slots *slots, struct scope *scope);

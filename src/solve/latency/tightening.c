@@ -34,7 +34,12 @@ static void weigh_choices(const struct lattice *lattice, int t, struct front *fr
         front->if_skipped[0] =
             transfer->may_skip ? reduced_cost[0] + larger(transfer->multiplier, 0) : UNREACHABLE;
     }
-    if (step->low + floored <= step->high) {
+    if (charged_link(lattice, t)) { /* There is no choice, and the kernel does not know the cost. */
+        for (int k = 0; k <= step->high - step->low; k++) {
+            front->if_taken[k] = reduced_cost[k];
+            front->if_skipped[k] = UNREACHABLE;
+        }
+    } else if (step->low + floored <= step->high) {
         struct cell_run run = lattice_run(lattice, t, step->low + floored, step->high);
         lattice->kernel->reduced_cost(&run, reduced_cost + floored, front->if_taken + floored,
                                       front->if_skipped + floored);

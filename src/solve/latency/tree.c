@@ -4,11 +4,6 @@
 
 #define LEAST_SPACING 1e-6
 
-struct tree {
-    struct node_pool pool;
-    double least_volume;
-};
-
 /* Judged by the most time per row that the best plan, which `descent` holds, has left anywhere. */
 static double negligible_volume(const struct slots *slots, const struct descent *descent)
 {
@@ -48,49 +43,50 @@ static bool round_root(const struct slots *slots, struct node *root, double leas
     return false;
 }
 
-static void run_worker(void *context, int thread)
+bool latency_tree_init(struct latency_tree *tree, const struct slots *slots,
+                       struct descent *descent)
 {
-    struct tree *tree = context;
-    work_on_nodes(&tree->pool, thread, tree->least_volume, false);
-}
-
-static void grow(const struct slots *slots, struct node *root, double least_volume)
-{
-    struct tree tree = {.least_volume = least_volume};
-    node_pool_init(&tree.pool, slots, slots->search->settings.threads);
-    node_pool_add(&tree.pool, root);
-    /* Most searches end at the root, and need not pay for starting threads. */
-    if (tree.pool.threads > 1)
-        work_on_nodes(&tree.pool, 0, least_volume, true);
-    if (tree.pool.waiting > 0)
-        search_in_parallel(slots->search, tree.pool.threads, run_worker, &tree);
-    node_pool_release(&tree.pool);
-}
-
-bool search_tree(const struct slots *slots, struct descent *descent)
-{
+    node_pool_init(&tree->pool, slots, slots->search->settings.threads);
     if (slots->count > LATTICE_MOST_SLOTS)
         return false;
     struct node *root = node_new(slots);
     int *tally = search_alloc(slots->search, 2 * (size_t)slots->n, sizeof *tally);
     bool ready = root && tally && node_propagate(slots, root, tally);
     search_free(slots->search, tally);
-    if (!ready) {
+    if (ready) {
+        root->bound = search_bound(slots->search);
+        estimate_multipliers(descent, root->multiplier, NULL);
+        for (int u = 0; slots->rules & TRAIT_SIZE_FACTOR && u < slots->m; u++)
+            root->multiplier[rule_multiplier(slots, ON_SIZE, u)] = link_time(descent, u);
+        tree->least_volume = negligible_volume(slots, descent);
+        root->finest = !round_root(slots, root, tree->least_volume);
+    }
+    if (!ready || (root->finest && slots->n > LATTICE_FEW_SERVICES)) {
         search_free(slots->search, root);
-        return true;
+        return false;
     }
-    root->bound = search_bound(slots->search);
-    estimate_multipliers(descent, root->multiplier, NULL);
-    double least_volume = negligible_volume(slots, descent);
-    if (!round_root(slots, root, least_volume)) {
-        if (slots->n > LATTICE_FEW_SERVICES) {
-            search_free(slots->search, root);
-            return slots->search->budget->memory_was_refused;
-        }
-        root->finest = true;
-        for (int i = 0; i < slots->n; i++)
-            root->multiplier[i] = 0;
-    }
-    grow(slots, root, least_volume);
+    for (int i = 0; root->finest && i < slots->multipliers; i++)
+        root->multiplier[i] = 0;
+    node_pool_add(&tree->pool, root);
     return true;
+}
+
+static void run_worker(void *context, int thread)
+{
+    struct latency_tree *tree = context;
+    work_on_nodes(&tree->pool, thread, tree->least_volume, false);
+}
+
+bool latency_tree_advance(struct latency_tree *tree, uint64_t work)
+{
+    struct node_pool *pool = &tree->pool;
+    struct search *search = pool->slots->search;
+    pool->work_end =
+        work < UINT64_MAX ? search_work(search) + work * (uint64_t)pool->threads : work;
+    /* Most searches end at the root, and need not pay for starting threads. */
+    if (pool->threads > 1 && pool->waiting == 1)
+        work_on_nodes(pool, 0, tree->least_volume, true);
+    if (pool->waiting > 0)
+        search_in_parallel(search, pool->threads, run_worker, tree);
+    return pool->waiting > 0 && !pool->abandoned && search_work(search) >= pool->work_end;
 }

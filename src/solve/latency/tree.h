@@ -17,6 +17,7 @@ struct node_pool {
     double held[MOST_WORKERS]; /* The bound of each thread's node; INFINITY if it has none. */
     double finished;           /* A bound on the plans that are in no node any more. */
     bool abandoned;
+    uint64_t work_end; /* No node is handed out once the search's work gets here. */
 };
 
 void node_pool_init(struct node_pool *pool, const struct slots *slots, int threads);
@@ -39,8 +40,16 @@ void node_pool_finish(struct node_pool *pool, int thread, double left_out, bool 
  * until none is left. Volumes below `least_volume` are too small to matter. */
 void work_on_nodes(struct node_pool *pool, int thread, double least_volume, bool only_one);
 
-/* The search must have a plan. `descent` is scratch space. False, with nothing done, if the
- * instance is too large for a lattice. */
-bool search_tree(const struct slots *slots, struct descent *descent);
+struct latency_tree {
+    struct node_pool pool;
+    double least_volume;
+};
+
+/* The search must have a plan. `descent` is scratch space. False if the instance is too large for a
+ * lattice, or for the memory. Release the pool either way. */
+bool latency_tree_init(struct latency_tree *tree, const struct slots *slots,
+                       struct descent *descent);
+/* Goes on for about `work` steps on each thread. False if there is no use in more. */
+bool latency_tree_advance(struct latency_tree *tree, uint64_t work);
 
 #endif

@@ -74,8 +74,7 @@ static enum outcome climb(struct node_worker *worker, struct node *node)
  * reach says that it cannot close the gap. */
 static int beam_width(const struct node_worker *worker, const struct node *node, bool hopeful)
 {
-    if (worker->ascent.bundle.size <= NODE_SHORTCUT_SERVICES &&
-        !worker->search->settings.no_shortcuts)
+    if (worker->ascent.free <= NODE_SHORTCUT_SERVICES && !worker->search->settings.no_shortcuts)
         return 2 << NODE_SHORTCUT_SERVICES;
     double climbed =
         worker->ascent.solves * ((double)worker->lattice.cells / 2 + 40.0 * node->count);
@@ -86,7 +85,7 @@ static int beam_width(const struct node_worker *worker, const struct node *node,
 static enum outcome search_exactly(struct node_worker *worker, struct node *node)
 {
     /* A node with no free service has one plan, which only the beam will offer. */
-    bool hopeful = gap_left(worker) < 3 * worker->beam_reach || worker->ascent.bundle.size == 0;
+    bool hopeful = gap_left(worker) < 3 * worker->beam_reach || worker->ascent.free == 0;
     if (!hopeful && !worker->lattice.one_block)
         return GO_ON;
     double bound = beam_search(&worker->lattice, &worker->descent,
@@ -121,6 +120,8 @@ static enum outcome choose_next(struct node_worker *worker, struct node *node, d
 {
     double gap = gap_left(worker);
     bool unfinished = worker->ascent.predicted > NODE_UNFINISHED * gap;
+    if (is_relaxation_solved(&worker->descent, node))
+        return SPLIT;
     bool paying =
         rise > (unfinished ? NODE_SLOW_RISE : NODE_FAST_RISE) * gap || 2 * node_cells(node) < cells;
     double most_loss = node->depth > 0 ? NODE_BRANCH_ERROR
@@ -145,7 +146,7 @@ static enum outcome run_round(struct node_worker *worker, struct node *node)
         return outcome;
     IN_CHECKED_BUILD bool had_known = node_holds_known(worker->slots, node);
     /* One plan is left open only if the beam was cut short. */
-    if (ascent->bundle.size == 0 ||
+    if (ascent->free == 0 ||
         !lattice_tighten(&worker->lattice, node, search_cutoff(worker->search), &worker->left_out))
         return STOPPED;
     assert(!had_known || node_holds_known(worker->slots, node) ||

@@ -3,7 +3,7 @@
 #define PLACER_SOLVE_PERIOD_FILL_H
 
 #include "solve/period/lp.h"
-#include "solve/period/ordering.h"
+#include "solve/rank/ordering.h"
 #include "solve/search/meter.h"
 
 enum {

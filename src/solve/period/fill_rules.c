@@ -3,7 +3,7 @@
 double row_allowance(const struct fill *fill, const struct row *row)
 {
     double size = fabs(row->limit) + fabs(row->slope) * (1 + fabs(fill->bin[row->u].most_drop));
-    size += fabs(row->size_slope) * LARGEST_DROP + (row->kind >= ROW_CAPACITY);
+    size += fabs(row->size_slope) * MODERATE_SPAN + (row->kind >= ROW_CAPACITY);
     return LONG_SUM_ERROR * row->multiplier * size;
 }
 

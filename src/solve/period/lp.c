@@ -7,11 +7,7 @@ enum { MOST_PROCESSORS = 128, MOST_CELLS = 500000 };
 
 bool lp_suits(const struct model *model)
 {
-    double span = fabs(log(model->input_size));
-    for (int i = 0; i < model->n; i++)
-        span +=
-            fabs(log(model->services[i].selectivity)) + fabs(log(size_factor(&model->services[i])));
-    return span < LARGEST_DROP && model->m <= MOST_PROCESSORS &&
+    return has_moderate_volumes(model) && model->m <= MOST_PROCESSORS &&
            cell(model->n, model->m, 0) <= MOST_CELLS;
 }
 

@@ -42,9 +42,6 @@ struct lp {
     uint64_t *present; /* A bit for each of those that is not 0. */
 };
 
-/* Of all the services together, with their size factors. */
-#define LARGEST_DROP 300.0
-
 /* Drops and their exponentials must be finite, and one pivot must not outlast a time limit. */
 bool lp_suits(const struct model *model);
 /* False if out of memory. */

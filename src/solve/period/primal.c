@@ -26,7 +26,7 @@ static void start_annealing(struct primal *primal, double heat, uint64_t length)
 void primal_begin(struct primal *primal)
 {
     const struct problem *problem = primal->annealer.layout.problem;
-    bool beam_won = primal->target > 0 && primal->annealer.best_period <= primal->target;
+    bool beam_won = primal->target > 0 && primal->annealer.best_value <= primal->target;
     if (primal->target > 0)
         primal->aim *= beam_won ? PRIMAL_AIM_AFTER_WIN : PRIMAL_AIM_AFTER_LOSS;
     if (primal->aim < PRIMAL_LEAST_AIM * grain(problem))
@@ -37,7 +37,7 @@ void primal_begin(struct primal *primal)
     search_best_hosts(problem->search, primal->host);
     if (turn % 2 && primal->has_beam) {
         primal->target = search_value(problem->search) * (1 - smaller(primal->aim, 0.5));
-        primal->annealer.best_period = INFINITY;
+        primal->annealer.best_value = INFINITY;
         period_beam_start(&primal->beam, primal->host, primal->target, primal->length);
         primal->task = PRIMAL_BEAM;
     } else {

@@ -2,7 +2,7 @@
 #ifndef PLACER_SOLVE_PERIOD_PRIMAL_H
 #define PLACER_SOLVE_PERIOD_PRIMAL_H
 
-#include "solve/period/anneal.h"
+#include "solve/heuristics/moves.h"
 #include "solve/period/beam.h"
 
 enum primal_task { PRIMAL_IDLE, PRIMAL_ANNEALING, PRIMAL_BEAM };

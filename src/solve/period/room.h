@@ -46,16 +46,6 @@ static inline struct room room_for_volumes(const struct problem *problem, int u,
                          room.most_out / size[1]};
 }
 
-static inline double size_factor(const struct service *service)
-{
-    return service->selectivity > 0 ? service->data_factor / service->selectivity : 1;
-}
-
-static inline double memory_ceiling(const struct model *model, int u)
-{
-    return limit_ceiling(model->processors[u].memory);
-}
-
 /* A processor's part of the latency is its computing and these, for each unit of data. Each inner
  * link counts once, for a processor that it occupies. */
 struct latency_links {
@@ -68,25 +58,6 @@ static inline struct latency_links latency_links_of(const struct model *model, i
     bool receives = u > 0 && link[0].occupies != PLACER_OCCUPIES_SENDER;
     bool sends = u + 1 < model->m && link[1].occupies == PLACER_OCCUPIES_SENDER;
     return (struct latency_links){receives ? link[0].per_unit : 0, sends ? link[1].per_unit : 0};
-}
-
-/* What max_latency leaves for those parts, after the delays and the outer links, which are the same
- * in every plan. It errs upwards. */
-static inline double latency_room(const struct problem *problem)
-{
-    const struct model *model = problem->model;
-    double room = limit_ceiling_within(model->max_latency, RELAXATION_ERROR) -
-                  model->input_size * model->links[0].per_unit -
-                  problem->data_out * model->links[model->m].per_unit;
-    for (int u = 0; u <= model->m; u++)
-        room -= model->links[u].delay;
-    return larger(room, DBL_MIN);
-}
-
-/* The share of its processor's time that a service of the usual size takes. */
-static inline double grain(const struct problem *problem)
-{
-    return smaller((double)problem->m / problem->n, 1);
 }
 
 #endif

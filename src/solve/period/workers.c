@@ -93,7 +93,7 @@ uint64_t workers_run(struct worker_pool *workers, uint64_t work, double tree_sha
         if (worker->verdict == FOUND)
             offer_in_best_order(&worker->fill.ordering, worker->fill.host);
         if (worker->primal_work &&
-            worker->primal.annealer.best_period < search_value(problem->search) * (1 - TIE))
+            worker->primal.annealer.best_value < search_value(problem->search) * (1 - TIE))
             offer_in_best_order(&worker->primal.annealer.ordering,
                                 worker->primal.annealer.best_host);
     }

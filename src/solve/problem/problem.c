@@ -3,6 +3,7 @@
 #include "model/sample.h"
 #include "solve/problem/rank_key.h"
 #include "solve/problem/symmetry.h"
+#include "solve/search/limits.h"
 
 /* Keeps the link times of a relaxed model far from overflow. */
 #define LARGEST_SIZE 1e6
@@ -169,6 +170,33 @@ static bool find_symmetry(struct problem *problem, struct scope *scope)
     return ALLOCATE(scope, problem->earlier_equal, problem->n) &&
            (find_earlier_equals(problem->model, problem->search->traits, problem->earlier_equal) ||
             search_lacks_memory(problem->search));
+}
+
+double fixed_latency(const struct problem *problem)
+{
+    const struct model *model = problem->model;
+    double latency = model->input_size * model->links[0].per_unit +
+                     problem->data_out * model->links[model->m].per_unit;
+    for (int u = 0; u <= model->m; u++)
+        latency += model->links[u].delay;
+    return latency;
+}
+
+double latency_room(const struct problem *problem)
+{
+    double ceiling = limit_ceiling_within(problem->model->max_latency, RELAXATION_ERROR);
+    return larger(ceiling - fixed_latency(problem), DBL_MIN);
+}
+
+bool has_moderate_volumes(const struct model *model)
+{
+    double span = fabs(log(model->input_size));
+    for (int i = 0; i < model->n; i++) {
+        const struct service *service = &model->services[i];
+        span += fabs(log(service->selectivity));
+        span += service->data_factor == service->selectivity ? 0 : fabs(log(size_factor(service)));
+    }
+    return span < MODERATE_SPAN;
 }
 
 struct range rows_range(const struct model *model)

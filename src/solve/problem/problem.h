@@ -97,9 +97,27 @@ static inline double least_data_on(const struct problem *problem, int u)
     return u == problem->m ? problem->data_out : problem->least_data;
 }
 
+/* The share of its processor's time that a service of the usual size takes. */
+static inline double grain(const struct problem *problem)
+{
+    return smaller((double)problem->m / problem->n, 1);
+}
+
+/* The delays and the outer links, which add the same to every plan's latency, or a rounding error
+ * less. Needs the volumes. */
+double fixed_latency(const struct problem *problem);
+/* What max_latency leaves for the rest. It errs upwards. */
+double latency_room(const struct problem *problem);
+
 /* Works out `least_size` for other windows. */
 void find_least_sizes(const struct problem *problem, const int *first, const int *last,
                       double *size);
+
+#define MODERATE_SPAN 300.0
+
+/* Whether the logarithm of every volume, row size and amount of data, in any order, lies within
+ * MODERATE_SPAN of 0. Then none underflows or overflows. O(n). */
+bool has_moderate_volumes(const struct model *model);
 
 /* The least and the most rows anywhere in any order. O(n), and a pass over the sample. */
 struct range rows_range(const struct model *model);

@@ -16,6 +16,11 @@ static inline double limit_ceiling(double limit)
     return limit_ceiling_within(limit, SHORT_SUM_ERROR);
 }
 
+static inline double memory_ceiling(const struct model *model, int u)
+{
+    return limit_ceiling(model->processors[u].memory);
+}
+
 /* For a model with a limit: lifts it, the objective's own if it has one, and minimises its
  * measure for at most `work` steps. The best plan without the limit either keeps it, and is
  * offered, or refutes the search and says how far out of reach the limit is. */

@@ -4,6 +4,16 @@
 #ifndef PLACER_SOLVE_SEARCH_TUNING_H
 #define PLACER_SOLVE_SEARCH_TUNING_H
 
+#include <stdlib.h> //DBG
+#define P(n, d)                                                                                    \
+    ({                                                                                             \
+        static double v_ = -1e99;                                                                  \
+        if (v_ == -1e99) {                                                                         \
+            const char *s_ = getenv(n);                                                            \
+            v_ = s_ ? atof(s_) : (d);                                                              \
+        }                                                                                          \
+        v_;                                                                                        \
+    }) // DBG
 /* ---- Around every method ---- */
 
 #define MANY_SERVICES 5000 /* With more, a valid plan at once is worth more than a better one. */
@@ -61,7 +71,9 @@
 #define ASCENT_FIRST_STEP 1.5           /* The first step aims a little past closing the gap. */
 #define ASCENT_LEAST_STEP 1e-9          /* This and the next two are relative to the latency. */
 #define ASCENT_MOST_STEP 100
-#define ASCENT_LEAST_SIZE 1e-9 /* Lets a service that sees no rows move its multiplier. */
+#define ASCENT_LEAST_SIZE 1e-9  /* Lets a service that sees no rows move its multiplier. */
+#define ASCENT_MEMORY_SCALE 0.7 /* How far these multipliers move, against a service's that */
+#define ASCENT_TIME_SCALE 2     /* took the whole latency. */
 /* Fractions of the gap between a node's bound and the best plan: */
 #define NODE_CONVERGED 0.05       /* a climb that expects to gain less than this ends early, */
 #define NODE_UNFINISHED 0.6       /* and one that expects more than this goes on for longer; */
@@ -70,6 +82,7 @@
 #define NODE_BRANCH_ERROR 1.2     /* rounding loss that calls for a finer lattice below the root, */
 #define NODE_ROOT_ERROR 0.6       /* at the root, */
 #define NODE_SPLIT_ERROR 0.15     /* and before it is split, as refining would smear the cuts. */
+#define NODE_SIZE_SPLIT 0.15      /* A size factor that hides this much is split before any band. */
 #define NODE_LEAST_TRIALS 3       /* Of multipliers in a climb: fewer planes predict nothing. */
 #define NODE_BRANCH_TRIALS 6      /* A child starts from its parent's, and needs fewer */
 #define NODE_ROOT_TRIALS 10       /* than the root. */
@@ -107,6 +120,9 @@
 #define MOVES_WEIGHT_RATE 0.04  /* Of an overrunning processor's weight, in a run of 10 ms. */
 #define MOVES_MISFIT_FALL 0.1   /* So a processor's memory is overfull about a tenth of the time, */
 #define MOVES_LATENCY_FALL 1    /* and the latency too long half of it. */
+#define MOVES_SHORT_RUN 1000    /* Steps for each cell: each move is tried a few times. */
+#define MOVES_SHORT_HEAT 0.1    /* Mends the plan given, and keeps its outline. */
+#define MOVES_PAUSE 3           /* Times a short run's length, after one that gained nothing. */
 #define MOVES_ROAMING 3         /* Of 16 moves, these try any processor at all, */
 #define MOVES_ONE_WAY 3         /* and these send nothing back: most good moves are swaps. */
 #define PRIMAL_FIRST_AIM 0.03   /* In grains under the best period, for the beam. */
@@ -179,15 +195,9 @@
 #define COUNTS_MOST_PROCESSORS 16  /* More would have too many, */
 #define COUNTS_LISTING_WORK 200000 /* as would a list that takes longer than this. */
 #define COUNTS_SHARE 24 /* Times a round's effort: where they are few, they settle it soonest. */
-#define BRANCHING_MOST_CELLS 8192      /* With more, a second holds too few solves to be of use. */
-#define BRANCHING_WORK_PER_CELL 100000 /* For one of them. */
-#define BRANCHING_SHARE 8              /* Times a round's effort. */
-#define BRANCHING_SMALL_ROUND 1        /* On few services, the first sweep often settles it. */
-#define BRANCHING_GAP_SHARE 0.05       /* Of a node's gap, that its solve may leave, */
-#define BRANCHING_WIDEST_GAP 0.002     /* up to this. */
-#define BRANCHING_MEAN_SHARE                                                                       \
-    0.2                 /* A split is as good as its worst part, and a little of its mean. */
-#define PERIOD_SHARE 24 /* Times a round's effort. */
+#define RULES_SHARE                                                                                \
+    P("RS", 24)                 /* Times a round's effort, for the latency or the period method.   \
+                                 */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
 #define FIRST_FIT_PATIENCE 1.2  /* A service waits for its best place if here is so much dearer. */
 #define FIRST_FIT_BRIEF_CELLS (1 << 19) /* One pass over so many takes a few milliseconds. */

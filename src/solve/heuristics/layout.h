@@ -1,10 +1,10 @@
 /* A plan held so that a move can be evaluated in about constant time, with each processor's
  * services by rank. That steers the search and proves nothing: a plan is evaluated afresh when it
  * is offered. */
-#ifndef PLACER_SOLVE_PERIOD_LAYOUT_H
-#define PLACER_SOLVE_PERIOD_LAYOUT_H
+#ifndef PLACER_SOLVE_HEURISTICS_LAYOUT_H
+#define PLACER_SOLVE_HEURISTICS_LAYOUT_H
 
-#include "solve/period/room.h"
+#include "solve/problem/problem.h"
 
 /* One service's turn on a processor, for a volume of 1 coming in. */
 struct turn {

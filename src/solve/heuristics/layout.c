@@ -1,4 +1,4 @@
-#include "solve/period/layout.h"
+#include "solve/heuristics/layout.h"
 
 #include <limits.h>
 

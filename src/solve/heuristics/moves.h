@@ -1,10 +1,10 @@
 /* Finds good plans by simulated annealing, in runs that can pause and go on. */
-#ifndef PLACER_SOLVE_PERIOD_ANNEAL_H
-#define PLACER_SOLVE_PERIOD_ANNEAL_H
+#ifndef PLACER_SOLVE_HEURISTICS_MOVES_H
+#define PLACER_SOLVE_HEURISTICS_MOVES_H
 
 #include "solve/heuristics/annealing.h"
-#include "solve/period/layout.h"
-#include "solve/period/ordering.h"
+#include "solve/heuristics/layout.h"
+#include "solve/rank/ordering.h"
 
 enum { RECENT_HOSTS = 4 };
 
@@ -27,20 +27,23 @@ struct annealer {
     struct layout layout;
     struct stage_state *state;
     unsigned rules;
+    bool by_latency, needs_latency;
     struct ordering ordering;
-    double per_memory; /* 1 / a usual service's. */
-    double latency, latency_room, latency_weight;
+    double per_memory;             /* 1 / a usual service's. */
+    double latency, fixed_latency; /* The plan's is their sum. */
+    double latency_room, latency_weight;
     int (*recent_host)[RECENT_HOSTS]; /* For each service, the processors that it was on most
                                          recently. */
     uint64_t random;
 
     struct cooling cooling;
-    double per_target; /* 1 / the period aimed at. */
+    double per_target; /* 1 / the period aimed at, or a processor's share of the latency. */
     int *best_host;    /* The best valid plan of the run. */
-    double best_period;
+    double best_value;
+    uint64_t due; /* The search's work at which anneal_if_due() next runs. */
 };
 
-/* False if out of memory. */
+/* Needs the volumes and the ranks. False if out of memory. */
 bool annealer_init(struct annealer *annealer, struct scope *scope, const struct problem *problem,
                    uint64_t seed);
 
@@ -48,5 +51,9 @@ bool annealer_init(struct annealer *annealer, struct scope *scope, const struct 
 void anneal_start(struct annealer *annealer, const int *host, double heat, uint64_t length);
 /* Goes on for about `work` steps, or to the end of the run. */
 void anneal_advance(struct annealer *annealer, uint64_t work);
+
+/* For a search that meets many plans, valid or not: makes a short, cool run from this one and
+ * offers the outcome, as long as that takes a small share of the search's work or keeps gaining. */
+void anneal_if_due(struct annealer *annealer, const int *host);
 
 #endif

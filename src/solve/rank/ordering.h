@@ -1,6 +1,6 @@
 /* The best order of one processor's services, where `after` forbids their order by rank. */
-#ifndef PLACER_SOLVE_PERIOD_ORDERING_H
-#define PLACER_SOLVE_PERIOD_ORDERING_H
+#ifndef PLACER_SOLVE_RANK_ORDERING_H
+#define PLACER_SOLVE_RANK_ORDERING_H
 
 #include "solve/problem/problem.h"
 #include "util/sort.h"

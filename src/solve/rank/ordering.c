@@ -1,9 +1,8 @@
 /* Take the block of least rank. Moving it forward past a block that it need not follow costs
  * nothing, so some best order runs it first or straight after one of its leaders (Horn, 1972). With
  * one leader the two become one block. With several, each is tried in turn. */
-#include "solve/period/ordering.h"
+#include "solve/rank/ordering.h"
 
-#include "solve/period/room.h"
 #include "solve/problem/rank_key.h"
 #include "solve/rank/blocks.h"
 
@@ -31,9 +30,9 @@ struct task {
 bool ordering_init(struct ordering *ordering, struct scope *scope, const struct problem *problem)
 {
     *ordering = (struct ordering){.problem = problem};
-    if (!rules_of(problem))
-        return true;
-    ALLOCATE(scope, ordering->members, problem->n + 1);
+    if (!ALLOCATE(scope, ordering->members, problem->n + 1) ||
+        !(problem->search->traits & TRAIT_AFTER))
+        return ordering->members;
     ALLOCATE(scope, ordering->order, problem->n);
     ALLOCATE(scope, ordering->trial, problem->n);
     ALLOCATE(scope, ordering->others, problem->n);
@@ -200,7 +199,7 @@ double find_best_order(struct ordering *ordering, int u, int count)
 bool offer_in_best_order(struct ordering *ordering, const int *host)
 {
     const struct problem *problem = ordering->problem;
-    if (!(rules_of(problem) & TRAIT_AFTER))
+    if (!(problem->search->traits & TRAIT_AFTER))
         return problem_offer_hosts(problem, host);
     SCOPED struct scope scope = {.search = problem->search};
     int n = problem->n;

@@ -4,15 +4,27 @@
  * a service to another processor, and mostly sends one from there back.
  *
  * Moves keep `after`. They may break the other rules, at a penalty whose weight adapts likewise. */
-#include "solve/period/anneal.h"
+#include "solve/heuristics/moves.h"
 
 enum { WORK_PER_BATCH = 10000 };
+
+static uint64_t short_length(const struct problem *problem)
+{
+    return MOVES_SHORT_RUN * cell(problem->n, problem->m, 0);
+}
 
 bool annealer_init(struct annealer *annealer, struct scope *scope, const struct problem *problem,
                    uint64_t seed)
 {
-    *annealer = (struct annealer){.random = seed, .rules = rules_of(problem), .latency_weight = 1};
+    *annealer = (struct annealer){.random = seed, .latency_weight = 1};
+    annealer->by_latency = problem->model->objective == PLACER_LATENCY;
+    annealer->rules = problem->search->traits &
+                      (TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES |
+                       limit_trait(annealer->by_latency ? PLACER_PERIOD : PLACER_LATENCY));
+    annealer->needs_latency = annealer->by_latency || annealer->rules & TRAIT_MAX_LATENCY;
     annealer->latency_room = annealer->rules & TRAIT_MAX_LATENCY ? latency_room(problem) : INFINITY;
+    annealer->due = search_work(problem->search) + short_length(problem);
+    annealer->fixed_latency = fixed_latency(problem);
     ordering_init(&annealer->ordering, scope, problem);
     ALLOCATE(scope, annealer->state, problem->m);
     ALLOCATE(scope, annealer->recent_host, problem->n);
@@ -39,12 +51,17 @@ static double overrun_energy(double overrun)
 static double energy_of(const struct annealer *annealer, int u, double cycle)
 {
     const struct stage_state *state = &annealer->state[u];
-    return state->weight * overrun_energy(cycle * annealer->per_target - 1) +
-           state->misfit_weight * state->misfit;
+    double overrun =
+        annealer->by_latency
+            ? larger(cycle - annealer->layout.problem->model->max_period, 0) * annealer->per_target
+            : overrun_energy(cycle * annealer->per_target - 1);
+    return state->weight * overrun + state->misfit_weight * state->misfit;
 }
 
 static double latency_energy(const struct annealer *annealer, double latency)
 {
+    if (annealer->by_latency)
+        return latency * annealer->per_target;
     return annealer->latency_weight *
            overrun_energy((latency - annealer->latency_room) * annealer->per_target);
 }
@@ -146,7 +163,7 @@ static uint64_t measure_stage(struct annealer *annealer, int u)
     return annealer->rules ? work + 5 * (uint64_t)sequence->count : work;
 }
 
-/* Brings the volumes and energies up to date. Returns the period, or INFINITY if a rule is broken.
+/* Brings the volumes and energies up to date. Returns the value, or INFINITY if a rule is broken.
  */
 static double refresh(struct annealer *annealer)
 {
@@ -162,21 +179,26 @@ static double refresh(struct annealer *annealer)
         state->data = data;
         state->energy = energy_of(annealer, u, cycle);
         period = state->misfit > 0 ? INFINITY : larger(period, cycle);
-        if (annealer->rules & TRAIT_MAX_LATENCY)
+        if (annealer->needs_latency)
             annealer->latency += state->latency = latency_of(annealer, u, volume, data);
         volume = volume_after(volume, state->pass);
         data = volume_after(data, state->data_pass);
     }
-    return annealer->latency > annealer->latency_room ? INFINITY : period;
+    if (!annealer->by_latency)
+        return annealer->latency > annealer->latency_room ? INFINITY : period;
+    bool is_valid = period < INFINITY && period <= problem->model->max_period;
+    return is_valid ? annealer->latency + annealer->fixed_latency : INFINITY;
 }
 
-static void keep_as_best(struct annealer *annealer, double period)
+static void keep_as_best(struct annealer *annealer, double value)
 {
     const struct problem *problem = annealer->layout.problem;
     memcpy(annealer->best_host, annealer->layout.host, (size_t)problem->n * sizeof(int));
-    annealer->best_period = period;
-    double known = period < INFINITY ? period : search_value(problem->search);
-    annealer->per_target = 1 / larger(known * (1 - MOVES_AIM_BELOW * grain(problem)), DBL_MIN);
+    annealer->best_value = value;
+    double known = value < INFINITY ? value : search_value(problem->search);
+    double target =
+        annealer->by_latency ? known / problem->m : known * (1 - MOVES_AIM_BELOW * grain(problem));
+    annealer->per_target = 1 / larger(target, DBL_MIN);
     refresh(annealer);
 }
 
@@ -250,12 +272,12 @@ static double energy_change(const struct annealer *annealer, struct step step)
     for (int u = first; u <= last; u++) {
         const struct stage_state *state = &annealer->state[u];
         change += energy_of(annealer, u, cycle_of(annealer, u, volume, data)) - state->energy;
-        if (annealer->rules & TRAIT_MAX_LATENCY)
+        if (annealer->needs_latency)
             latency += latency_of(annealer, u, volume, data) - state->latency;
         volume = volume_after(volume, state->pass);
         data = volume_after(data, state->data_pass);
     }
-    if (annealer->rules & TRAIT_MAX_LATENCY)
+    if (annealer->needs_latency)
         change += latency_energy(annealer, latency) - latency_energy(annealer, annealer->latency);
     return change;
 }
@@ -302,12 +324,17 @@ static uint64_t try_step(struct annealer *annealer, double temperature)
         state[step.v] = before[1];
         return work;
     }
-    double period = refresh(annealer);
-    if (period < annealer->best_period) {
-        keep_as_best(annealer, period);
+    double value = refresh(annealer);
+    if (value < annealer->best_value) {
+        keep_as_best(annealer, value);
         work += (uint64_t)layout->problem->n / 4;
     }
     return work;
+}
+
+static double follow_rule(double weight, bool is_broken, double rate)
+{
+    return adapt_penalty(weight, is_broken ? 1 + rate : 1 - rate * MOVES_MISFIT_FALL, 1);
 }
 
 static void adapt_weights(struct annealer *annealer, double rate)
@@ -316,13 +343,16 @@ static void adapt_weights(struct annealer *annealer, double rate)
     double total = 0;
     for (int u = 0; u < m; u++) {
         struct stage_state *state = &annealer->state[u];
-        if (cycle_of(annealer, u, state->volume, state->data) * annealer->per_target > 1)
+        double cycle = cycle_of(annealer, u, state->volume, state->data);
+        if (annealer->by_latency)
+            state->weight = follow_rule(state->weight,
+                                        cycle > annealer->layout.problem->model->max_period, rate);
+        else if (cycle * annealer->per_target > 1)
             state->weight *= 1 + rate;
         total += state->weight;
-        state->misfit_weight = adapt_penalty(
-            state->misfit_weight, state->misfit > 0 ? 1 + rate : 1 - rate * MOVES_MISFIT_FALL, 1);
+        state->misfit_weight = follow_rule(state->misfit_weight, state->misfit > 0, rate);
     }
-    for (int u = 0; u < m; u++)
+    for (int u = 0; u < m && !annealer->by_latency; u++)
         annealer->state[u].weight = adapt_penalty(annealer->state[u].weight, m / total, 1);
     bool is_late = annealer->latency > annealer->latency_room;
     annealer->latency_weight = adapt_penalty(annealer->latency_weight,
@@ -378,4 +408,17 @@ void anneal_advance(struct annealer *annealer, uint64_t work)
         if (!search_spend(problem->search, spent))
             return;
     }
+}
+
+void anneal_if_due(struct annealer *annealer, const int *host)
+{
+    struct search *search = annealer->layout.problem->search;
+    if (search->settings.exact_only || search_work(search) < annealer->due)
+        return;
+    uint64_t length = short_length(annealer->layout.problem);
+    anneal_start(annealer, host, MOVES_SHORT_HEAT, length);
+    anneal_advance(annealer, length);
+    bool gains = annealer->best_value < search_value(search) * (1 - TIE) &&
+                 offer_in_best_order(&annealer->ordering, annealer->best_host);
+    annealer->due = search_work(search) + (gains ? 0 : MOVES_PAUSE * length);
 }
