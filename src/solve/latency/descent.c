@@ -27,8 +27,10 @@ bool descent_init(struct descent *descent, struct scope *scope, const struct slo
     descent->ordering.problem = &slots->problem;
     if (slots->rules & TRAIT_AFTER && ordering_init(&descent->ordering, scope, &slots->problem))
         ALLOCATE(scope, descent->relaxed, slots->n);
-    if (slots->rules & TRAIT_SIZE_FACTOR)
+    if (slots->rules & TRAIT_SIZE_FACTOR) {
         ALLOCATE(scope, descent->link_size, slots->m + 1);
+        ALLOCATE(scope, descent->later_links, slots->m + 1);
+    }
     return !scope->failed;
 }
 
@@ -122,8 +124,11 @@ static double profile(struct descent *descent)
             volume = volume_after(volume, larger(slots->items[s].selectivity, LEAST_SELECTIVITY));
         }
     }
-    for (int u = 0; descent->link_size && u <= slots->m; u++)
+    for (int u = slots->m; descent->link_size && u > 0; u--) {
         descent->rest[slots->links[u]] *= descent->link_size[u];
+        descent->later_links[u - 1] =
+            descent->later_links[u] + (u < slots->m ? descent->rest[slots->links[u]] : 0);
+    }
     double rest = descent->rest[slots->count] = 0;
     for (int s = slots->count - 1; s >= 0; s--)
         descent->rest[s] = rest += descent->rest[s];
@@ -136,28 +141,33 @@ struct option {
     int slot;
 };
 
-/* What service i adds to the plan of all the others, if it runs just before slot s at this cost. */
-static inline double added_at(const struct descent *descent, int i, int s, double cost)
+/* What service i adds to the plan of all the others, if it runs on processor u just before slot s.
+ * Its size factor counts to first order. */
+static inline double added_at(const struct descent *descent, int i, int u, int s, double cost)
 {
     const double *rest = descent->rest;
     int here = descent->chosen[i];
     double kept = larger(descent->slots->items[here].selectivity, LEAST_SELECTIVITY),
            undo = 1 / kept;
     double own = descent->volume[s] * cost;
-    return s <= here ? own + (kept - 1) * (rest[s] - rest[here] + rest[here + 1] * undo)
-                     : (own + (kept - 1) * rest[s]) * undo;
+    double added = s <= here ? own + (kept - 1) * (rest[s] - rest[here] + rest[here + 1] * undo)
+                             : (own + (kept - 1) * rest[s]) * undo;
+    return descent->link_size ? added + descent->slots->log_size[i] * descent->later_links[u]
+                              : added;
 }
 
 static struct option best_other_slot(const struct descent *descent, int i)
 {
     const struct slots *slots = descent->slots;
     int here = descent->chosen[i];
-    struct option option = {added_at(descent, i, here, slots->items[here].cost), INFINITY, NO_SLOT};
+    struct option option = {
+        added_at(descent, i, slots->items[here].processor, here, slots->items[here].cost), INFINITY,
+        NO_SLOT};
     for (int u = 0; u < slots->m; u++) {
         int s = slots->index[i * slots->m + u];
         if (s == NO_SLOT || s == here)
             continue;
-        double added = added_at(descent, i, s, slots->items[s].cost);
+        double added = added_at(descent, i, u, s, slots->items[s].cost);
         if (added < option.elsewhere) {
             option.elsewhere = added;
             option.slot = s;
@@ -178,9 +188,10 @@ double cost_of_moving(const struct descent *descent, int i, int u, int s)
     const struct slots *slots = descent->slots;
     int here = descent->chosen[i];
     double cost = slots->problem.cost[cell(slots->n, u, i)];
-    return cost < INFINITY
-               ? added_at(descent, i, s, cost) - added_at(descent, i, here, slots->items[here].cost)
-               : INFINITY;
+    return cost < INFINITY ? added_at(descent, i, u, s, cost) -
+                                 added_at(descent, i, slots->items[here].processor, here,
+                                          slots->items[here].cost)
+                           : INFINITY;
 }
 
 /* Lists the moves that help, best first; none if the search has stopped. */
@@ -288,6 +299,8 @@ void estimate_multipliers(struct descent *descent, double *multiplier, double *s
         struct option option = best_other_slot(descent, i);
         double size = descent->volume[here] * slots->items[here].cost +
                       fabs(1 - slots->items[here].selectivity) * descent->rest[here + 1];
+        if (descent->link_size)
+            size += fabs(slots->log_size[i]) * descent->later_links[slots->items[here].processor];
         double margin =
             smaller(larger(option.elsewhere - option.here, 0) / 2, size + fabs(option.here));
         if (multiplier)

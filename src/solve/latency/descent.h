@@ -21,6 +21,7 @@ struct descent {
     int *relaxed;
     double relaxed_latency;
     struct ordering ordering;
+    double *later_links; /* With size factors, the time of the inner links after each processor. */
     double *link_size; /* With size factors, that of a row on each link, in the plan that the moves
                           start from. */
 };

@@ -186,7 +186,7 @@ static bool split_by_rules(const struct ascent *ascent, struct node *node, struc
         size = widest_dichotomy(ascent, windows, true);
     if (edge.service != NO_SERVICE &&
         (is_relaxation_solved(ascent->descent, node) ||
-         (edge.score > P("EG", 0.05) * gap && edge.score * P("ES", 1) > size.score)))
+         (edge.score > NODE_EDGE_SPLIT * gap && edge.score > size.score)))
         return split_hosts(slots, edge, node, other);
     return (size.score > NODE_SIZE_SPLIT * gap && split_hosts(slots, size, node, other)) ||
            split_band(ascent, node, other) || split_hosts(slots, edge, node, other) ||

@@ -75,20 +75,21 @@
 #define ASCENT_MEMORY_SCALE 0.7 /* How far these multipliers move, against a service's that */
 #define ASCENT_TIME_SCALE 2     /* took the whole latency. */
 /* Fractions of the gap between a node's bound and the best plan: */
-#define NODE_CONVERGED 0.05       /* a climb that expects to gain less than this ends early, */
-#define NODE_UNFINISHED 0.6       /* and one that expects more than this goes on for longer; */
-#define NODE_FAST_RISE 0.7        /* a round that gained this much is followed by another, */
-#define NODE_SLOW_RISE 0.1        /* and so is an unfinished one that gained this much; */
-#define NODE_BRANCH_ERROR 1.2     /* rounding loss that calls for a finer lattice below the root, */
-#define NODE_ROOT_ERROR 0.6       /* at the root, */
-#define NODE_SPLIT_ERROR 0.15     /* and before it is split, as refining would smear the cuts. */
-#define NODE_SIZE_SPLIT 0.15      /* A size factor that hides this much is split before any band. */
-#define NODE_LEAST_TRIALS 3       /* Of multipliers in a climb: fewer planes predict nothing. */
-#define NODE_BRANCH_TRIALS 6      /* A child starts from its parent's, and needs fewer */
-#define NODE_ROOT_TRIALS 10       /* than the root. */
-#define NODE_MOST_TRIALS 40       /* As many as the bundle holds. */
-#define NODE_TRIALS_PER_REPAIR 8  /* Neighbouring paths lead to the same plan. */
-#define NODE_LEAST_WIDTH 8        /* A narrower beam finds nothing. */
+#define NODE_CONVERGED 0.05      /* a climb that expects to gain less than this ends early, */
+#define NODE_UNFINISHED 0.6      /* and one that expects more than this goes on for longer; */
+#define NODE_FAST_RISE 0.7       /* a round that gained this much is followed by another, */
+#define NODE_SLOW_RISE 0.1       /* and so is an unfinished one that gained this much; */
+#define NODE_BRANCH_ERROR 1.2    /* rounding loss that calls for a finer lattice below the root, */
+#define NODE_ROOT_ERROR 0.6      /* at the root, */
+#define NODE_SPLIT_ERROR 0.15    /* and before it is split, as refining would smear the cuts. */
+#define NODE_EDGE_SPLIT 0.05     /* A broken edge of `after` that gains this much is split first, */
+#define NODE_SIZE_SPLIT 0.15     /* then a size factor that hides this much, and then a band. */
+#define NODE_LEAST_TRIALS 3      /* Of multipliers in a climb: fewer planes predict nothing. */
+#define NODE_BRANCH_TRIALS 6     /* A child starts from its parent's, and needs fewer */
+#define NODE_ROOT_TRIALS 10      /* than the root. */
+#define NODE_MOST_TRIALS 40      /* As many as the bundle holds. */
+#define NODE_TRIALS_PER_REPAIR 8 /* Neighbouring paths lead to the same plan. */
+#define NODE_LEAST_WIDTH 8       /* A narrower beam finds nothing. */
 #define NODE_MOST_BEAM_STATES 2e7 /* Summed over the steps, which bounds the trail's memory. */
 #define NODE_SHORTCUT_SERVICES 7  /* With so few free, the beam gets room for every set. */
 
@@ -122,7 +123,7 @@
 #define MOVES_LATENCY_FALL 1    /* and the latency too long half of it. */
 #define MOVES_SHORT_RUN 1000    /* Steps for each cell: each move is tried a few times. */
 #define MOVES_SHORT_HEAT 0.1    /* Mends the plan given, and keeps its outline. */
-#define MOVES_PAUSE 3           /* Times a short run's length, after one that gained nothing. */
+#define MOVES_PAUSE 6           /* Times a short run's length, after one that gained nothing. */
 #define MOVES_ROAMING 3         /* Of 16 moves, these try any processor at all, */
 #define MOVES_ONE_WAY 3         /* and these send nothing back: most good moves are swaps. */
 #define PRIMAL_FIRST_AIM 0.03   /* In grains under the best period, for the beam. */
