@@ -131,6 +131,13 @@ static void run_part(void *context, int part)
         parts[part](general);
 }
 
+/* Then few sets of services keep `after`, and the sweeps do best. */
+static bool is_dense(const struct model *model)
+{
+    const int *edges = model->precedence.first;
+    return edges && edges[model->n] > RULES_DENSE_EDGES * model->n;
+}
+
 /* The latency or the period method, which has all the threads to itself. */
 static void run_quick_method(struct general *general)
 {
@@ -138,7 +145,7 @@ static void run_quick_method(struct general *general)
     struct scope *scope = general->relaxation_scope;
     if (general->method_is_out || !search_has_plan(search) || !search_spend(search, 0))
         return;
-    uint64_t work = RULES_SHARE * general->effort;
+    uint64_t work = (is_dense(search->model) ? 1 : RULES_SHARE) * general->effort;
     bool by_period = search->model->objective == PLACER_PERIOD;
     if (by_period) {
         general->period = general->period ? general->period : period_open(scope);

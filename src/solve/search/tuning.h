@@ -197,8 +197,9 @@
 #define COUNTS_LISTING_WORK 200000 /* as would a list that takes longer than this. */
 #define COUNTS_SHARE 24 /* Times a round's effort: where they are few, they settle it soonest. */
 #define RULES_SHARE                                                                                \
-    P("RS", 24)                 /* Times a round's effort, for the latency or the period method.   \
+    24                          /* Times a round's effort, for the latency or the period method.   \
                                  */
+#define RULES_DENSE_EDGES 0.75  /* For each service: with more, it gets only that effort. */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
 #define FIRST_FIT_PATIENCE 1.2  /* A service waits for its best place if here is so much dearer. */
 #define FIRST_FIT_BRIEF_CELLS (1 << 19) /* One pass over so many takes a few milliseconds. */
