@@ -73,16 +73,20 @@ struct dichotomy {
 /* The first and the last processor that service i may have. */
 struct window {
     int first, last;
+    int behind; /* If it is fixed, the last slot before it that is a link's or a free service's. */
 };
 
 static void find_windows(const struct slots *slots, const struct node *node, struct window *windows)
 {
-    for (int t = 0; t < node->count; t++) {
-        const struct slot *slot = &slots->items[node->steps[t].slot];
-        if (slot->service != NO_SERVICE && node->steps[t].opens)
-            windows[slot->service].first = slot->processor;
-        if (slot->service != NO_SERVICE)
-            windows[slot->service].last = slot->processor;
+    for (int t = 0, behind = 0; t < node->count; t++) {
+        const struct step *step = &node->steps[t];
+        const struct slot *slot = &slots->items[step->slot];
+        behind = slot->service == step->service ? step->slot : behind;
+        if (slot->service == NO_SERVICE)
+            continue;
+        struct window *window = &windows[slot->service];
+        *window =
+            (struct window){step->opens ? slot->processor : window->first, slot->processor, behind};
     }
 }
 
@@ -144,6 +148,13 @@ static bool split_hosts(const struct slots *slots, struct dichotomy dichotomy, s
     return dichotomy.service != NO_SERVICE;
 }
 
+/* The slot that service i runs straight after in the relaxation's plan. A fixed one may have been
+ * moved. */
+static int slot_before(const struct descent *descent, const struct window *windows, int i)
+{
+    return windows[i].first == windows[i].last ? windows[i].behind : descent->chosen[i] - 1;
+}
+
 /* Of the edges that the relaxation's plan breaks, the one that costs most to mend. The leader is
  * kept early or late; once it cannot run earlier, so is the follower. */
 static struct dichotomy worst_edge(const struct ascent *ascent, const struct window *windows)
@@ -155,13 +166,16 @@ static struct dichotomy worst_edge(const struct ascent *ascent, const struct win
     for (int i = 0; i < slots->n; i++) {
         struct service_list leaders = leaders_of(slots->search->model, i);
         for (int e = 0; e < leaders.count; e++) {
-            int leader = leaders.items[e], early = descent->chosen[i],
-                late = descent->chosen[leader];
-            if (late < early)
+            int leader = leaders.items[e];
+            int early = slot_before(descent, windows, i),
+                late = slot_before(descent, windows, leader);
+            if (late < early + (windows[i].first < windows[i].last))
                 continue;
             int u = slots->items[early].processor, v = slots->items[late].processor;
-            double cost = smaller(cost_of_moving(descent, i, v, late + 1),
-                                  cost_of_moving(descent, leader, u, early));
+            double cost =
+                smaller(cost_of_moving(descent, i, v,
+                                       late + 1 + (windows[leader].first < windows[leader].last)),
+                        cost_of_moving(descent, leader, u, early + 1));
             struct dichotomy dichotomy = {leader, (u + v + 1) / 2, cost};
             if (!divides(windows, leader, dichotomy.processor))
                 dichotomy = (struct dichotomy){i, u + 1, cost};
