@@ -18,19 +18,22 @@ PROGRAM = "tests/test_known_solution"
 
 # The engine, its file, the rule, and the broken rule.
 BREAKS = (
-    ("fixed", "greedy.c", "bands[u + 1].last = last;", "bands[u + 1].last = last - (last > 3);"),
-    ("rank", "rank.c", "per_unit * speed);", "per_unit * speed * 0.8);"),
-    ("latency", "tightening.c", ".slack = cutoff - bound,", ".slack = (cutoff - bound) / 2,"),
-    ("period", "tree.c", "home_rate[i] > -node->excess)", "home_rate[i] > -node->excess / 2)"),
-    ("makespan", "branch.c", "if (loss > brancher->surplus)", "if (loss > brancher->surplus / 2)"),
-    ("general", "queues.c", "[problem->n] = rest;", "[problem->n] = rest * 1.01;"),
     (
-        "general",
-        "confined.c",
-        "(double)confined->blocks[i].work :",
-        "(double)confined->blocks[i].work * 1.01 :",
+        "fixed",
+        "fixed/greedy.c",
+        "bands[u + 1].last = last;",
+        "bands[u + 1].last = last - (last > 3);",
     ),
-    ("general", "tables.c", "link.delay + later;", "link.delay + later * 1.01;"),
+    ("rank", "rank/rank.c", "per_unit * speed);", "per_unit * speed * 0.8);"),
+    ("latency", "latency/tightening.c", "= cutoff - bound,", "= (cutoff - bound) / 2,"),
+    ("latency with rules", "latency/charges.c", "smaller(time, MOST", "smaller(time * 1.01, MOST"),
+    ("latency with rules", "latency/after.c", "bands[free].low + shifts", "bands[free].high + shifts"),
+    ("period", "period/tree.c", "[i] > -node->excess)", "[i] > -node->excess / 2)"),
+    ("period with rules", "period/transfers.c", "cost[i] += amount;", "cost[i] += 2 * amount;"),
+    ("period with rules", "period/rows.c", "(is_full ? 1 : exp(width))", "1"),
+    ("makespan", "makespan/branch.c", "loss > brancher->surplus)", "loss > brancher->surplus / 2)"),
+    ("general", "general/queues.c", "[problem->n] = rest;", "[problem->n] = rest * 1.01;"),
+    ("general", "general/tables.c", "link.delay + later;", "link.delay + later * 1.01;"),
 )
 
 
@@ -61,14 +64,14 @@ def main():
         setup = ["meson", "setup", directory, copy, "-Dtests=enabled", "-Doptimization=1"]
         subprocess.run(setup, check=True, stdout=subprocess.DEVNULL)
         for engine, name, rule, broken in BREAKS:
-            path = copy / "src/solve" / engine / name
+            path = copy / "src/solve" / name
             source = path.read_text()
             if source.count(rule) != 1:
-                sys.exit(f"{engine}/{name} no longer has exactly one `{rule}`")
+                sys.exit(f"{name} no longer has exactly one `{rule}`")
             path.write_text(source.replace(rule, broken))
             build(directory)
             found = complaint(directory, engine)
-            print(f"{engine}: {found or 'NOT CAUGHT'}", flush=True)
+            print(f"{name}: {found or 'NOT CAUGHT'}", flush=True)
             missed += not found
             path.write_text(source)
     return 1 if missed else 0

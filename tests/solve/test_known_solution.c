@@ -30,7 +30,7 @@ static const struct engine {
     {"rank", solve_model, PLACER_LATENCY, PLACER_FREE, TRAIT_AFTER | TRAIT_DELAY, false, 200},
     {"latency", solve_model, PLACER_LATENCY, PLACER_FREE, PLAIN_TRAITS, false, 300},
     {"latency with rules", solve_model, PLACER_LATENCY, PLACER_FREE,
-     (ALL_TRAITS | TRAIT_OCCUPIES) & ~(TRAIT_MAX_LATENCY | TRAIT_MIN_SERVICES), false, 300},
+     (ALL_TRAITS | TRAIT_OCCUPIES) & ~TRAIT_MAX_LATENCY, false, 300},
     {"period", solve_model, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, false, 200},
     {"period with rules", solve_model, PLACER_PERIOD, PLACER_FREE, ALL_TRAITS & ~TRAIT_MAX_PERIOD,
      false, 300},

@@ -1,5 +1,6 @@
 /* The general search takes whatever no other method can. It begins with quick plans and bounds.
- * Then come rounds of doubling effort, each of three parts:
+ * Then come rounds of doubling effort. The latency or the period method has most of each, if it
+ * takes the model's rules, and the rest goes to three parts:
  *
  *   anneal.c      improves the plan, by moves that keep `after`
  *   relaxation    improves the bound: a quicker method solves the model with its rules dropped
@@ -80,7 +81,9 @@ static void solve_relaxation(struct general *general)
     int n = general->problem.n;
     /* A web model's often has the same optimum, so it need not wait. */
     bool waits = general->round % 2 == 0 || (general->round == 1 && !search->settings.no_shortcuts);
-    if (general->relaxation_is_out || (waits && !(general->is_web && general->round == 0)))
+    /* With the rules, the same method gives the better bound. */
+    bool is_outdone = !general->method_is_out && search_has_plan(search);
+    if (general->relaxation_is_out || is_outdone || (waits && !(general->is_web && general->round == 0)))
         return;
     general->relaxation_is_out =
         !ALLOCATE(&scope, order, 2 * n) || (!relaxed->model && !open_relaxation(general));
@@ -207,8 +210,7 @@ static void run_rounds(struct general *general)
     general->effort =
         search->settings.no_shortcuts ? GENERAL_FIRST_EFFORT / 100 : GENERAL_FIRST_EFFORT + 200 * n;
     general->method_is_out =
-        general->is_web || !(latency_takes_rules(search) || period_takes_rules(search));
-    general->relaxation_is_out |= !general->method_is_out;
+        !search->relaxable || !(latency_takes_rules(search) || period_takes_rules(search));
     general->sweeps.weights = general->weights;
     general->sweeps.is_small = general->is_small;
     general->sweeps.width = general->is_small ? SETS_SMALL_WIDTH : 1;
@@ -271,7 +273,7 @@ void solve_general(struct search *search)
                               .cover_is_out = !model->sample,
                               .sweeps.scope = &scope,
                               .relaxation_scope = &relaxation_scope,
-                              .relaxation_is_out = !search->relaxable && !is_web};
+                              .relaxation_is_out = !(search->relaxable & search->traits) && !is_web};
     size_t cells = cell(model->n, model->m, 0);
     bool tables =
         cells <= GENERAL_TABLED_COSTS && cells * sizeof(double) <= search_memory_left(search) / 4;

@@ -107,6 +107,10 @@ static void choose_coordinates(struct ascent *ascent)
             ascent->services[count] = rule_multiplier(slots, ON_MEMORY, u);
             ascent->scale[count++] = ASCENT_MEMORY_SCALE;
         }
+        if (slots->search->model->processors[u].min_services > 0) {
+            ascent->services[count] = rule_multiplier(slots, ON_COUNT, u);
+            ascent->scale[count++] = ASCENT_COUNT_SCALE;
+        }
         if (slots->rules & TRAIT_MAX_PERIOD) {
             ascent->services[count] = rule_multiplier(slots, ON_TIME, u);
             ascent->scale[count++] = ASCENT_TIME_SCALE;

@@ -23,7 +23,8 @@ struct state {
 /* Of the processor that a state has reached. */
 struct usage {
     double memory, time;
-    double log_size; /* Of a row. */
+    double log_size;    /* Of a row. */
+    int count, lacking; /* Its services, and how many more it needs. */
 };
 
 struct beam {
@@ -122,6 +123,8 @@ static bool use_processor(const struct beam *beam, struct state *state, struct u
     const struct processor_charges *processor = &beam->lattice->charges.processor[slot->processor];
     usage->memory += slots->search->model->services[slot->service].memory;
     usage->time += state->volume * slot->cost;
+    usage->count++;
+    usage->lacking -= usage->lacking > 0;
     usage->log_size += slots->log_size[slot->service];
     state->credit += processor->per_time * state->volume * slot->cost;
     return usage->memory <= processor->memory && usage->time <= processor->time;
@@ -140,14 +143,15 @@ static bool cross_link(const struct beam *beam, struct state *state, int u)
     bool fits = true;
     if (u > 0) {
         const struct processor_charges *sender = &charges->processor[u - 1];
-        state->credit +=
-            sender->refund - sender->per_memory * usage->memory - sender->per_time * usage->time;
-        fits =
-            (model->overlap ? 0 : usage->time) + data * link_seen_from(model, u, u - 1).per_unit <=
-            sender->time;
+        state->credit += sender->refund - sender->per_memory * usage->memory -
+                         sender->per_time * usage->time - sender->per_service * usage->count;
+        fits = usage->lacking == 0 && (model->overlap ? 0 : usage->time) +
+                                              data * link_seen_from(model, u, u - 1).per_unit <=
+                                          sender->time;
     }
-    usage->memory = usage->time = 0;
+    *usage = (struct usage){.log_size = usage->log_size};
     if (u < model->m) {
+        usage->lacking = model->processors[u].min_services;
         usage->time = data * occupied_for(model, u, u);
         state->credit += charges->processor[u].per_time * usage->time;
         fits &= data * link_seen_from(model, u, u).per_unit <= charges->processor[u].time;
@@ -221,6 +225,7 @@ static bool have_same_future(const struct beam *beam, const struct state *a, con
 static bool dominates(const struct beam *beam, const struct state *a, const struct state *b)
 {
     return a->time <= b->time &&
+           (!beam->rules || usage_of(beam, a)->lacking <= usage_of(beam, b)->lacking) &&
            (!(beam->rules & TRAIT_MEMORY) ||
             usage_of(beam, a)->memory <= usage_of(beam, b)->memory) &&
            (!(beam->rules & TRAIT_MAX_PERIOD) ||

@@ -1,5 +1,5 @@
-/* Memory and max_period are relaxed as usual: a plan pays for what it uses, and is refunded all
- * that there is.
+/* Memory, min_services and max_period are relaxed as usual: a plan pays for what it uses, and is
+ * refunded all that there is.
  *
  * A link's time is its volume times the size of a row, and the lattice knows only the volume. So a
  * path may choose any size s, as a logarithm, and is paid back a multiplier times s. Each service
@@ -48,10 +48,15 @@ static void charge_processor(struct charges *charges, int u, const double *multi
                                                     link_seen_from(model, u + 1, u).delay};
     double on_memory = multiplier[rule_multiplier(slots, ON_MEMORY, u)];
     double on_time = multiplier[rule_multiplier(slots, ON_TIME, u)];
-    assert(on_memory >= 0 && on_time >= 0);
+    double on_count = multiplier[rule_multiplier(slots, ON_COUNT, u)];
+    assert(on_memory >= 0 && on_count >= 0 && on_time >= 0);
     if (processor->memory < INFINITY && isfinite(on_memory / processor->memory)) {
         processor->per_memory = on_memory / processor->memory;
         processor->refund += processor->per_memory * processor->memory;
+    }
+    if (model->processors[u].min_services > 0) {
+        processor->per_service = -on_count / model->processors[u].min_services;
+        processor->refund -= on_count;
     }
     if (period < INFINITY) {
         processor->per_time = smaller(on_time / period, MOST_RATE);
@@ -67,8 +72,8 @@ double charges_set(struct charges *charges, const double *multiplier, double *ma
     for (int u = 0; u < slots->m; u++) {
         charge_processor(charges, u, multiplier);
         refunds += charges->processor[u].refund;
-        *mass += multiplier[rule_multiplier(slots, ON_MEMORY, u)] +
-                 multiplier[rule_multiplier(slots, ON_TIME, u)];
+        for (enum rule_multiplier kind = ON_MEMORY; kind <= ON_TIME; kind++)
+            *mass += multiplier[rule_multiplier(slots, kind, u)];
     }
     double for_size = 0;
     for (int u = slots->m; u >= 0; u--) {

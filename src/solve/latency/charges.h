@@ -9,6 +9,7 @@ struct processor_charges {
     double memory, time; /* What it has: the time is for its computing and its links' data. */
     double per_memory, per_time; /* The second is on top of the time itself. */
     double refund;               /* What all that it has is worth. */
+    double per_service;          /* At most 0. */
     double for_size;             /* On each service here, for each unit of its log_size. */
 };
 
@@ -38,7 +39,7 @@ static inline double toll_for(const struct charges *charges, const struct slot *
 {
     const struct processor_charges *processor = &charges->processor[slot->processor];
     return processor->per_memory * charges->slots->search->model->services[slot->service].memory +
-           processor->for_size * charges->slots->log_size[slot->service];
+           processor->per_service + processor->for_size * charges->slots->log_size[slot->service];
 }
 
 /* The time for each unit of data for which a link keeps processor u from computing. */

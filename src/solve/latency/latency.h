@@ -13,7 +13,7 @@ void solve_latency(struct search *search);
 /* ---- The same method in turns, with rules, for the general search. These are as in period.h. ----
  */
 
-enum { LATENCY_RULES = TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MAX_PERIOD };
+enum { LATENCY_RULES = TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES | TRAIT_MAX_PERIOD };
 
 struct latency_solver;
 

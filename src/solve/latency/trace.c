@@ -30,6 +30,7 @@ static double take_by_rules(const struct lattice *lattice, int t, double volume,
         path->hosts[slot->service] |= (uint64_t)1 << u;
         *log_size += slots->log_size[slot->service];
         path->excess[rule_multiplier(slots, ON_MEMORY, u)] += model->services[slot->service].memory;
+        path->excess[rule_multiplier(slots, ON_COUNT, u)]++;
         path->excess[rule_multiplier(slots, ON_TIME, u)] += volume * slot->cost;
         return volume * slot->cost * (1 + lattice->charges.processor[u].per_time);
     }
@@ -43,7 +44,7 @@ static double take_by_rules(const struct lattice *lattice, int t, double volume,
     return choice.cost;
 }
 
-/* Turns what the path uses of each processor into fractions of what there is, less 1. */
+/* Turns what the path uses of each processor into how far it breaks each rule, as a fraction. */
 static void compare_with_limits(const struct lattice *lattice, struct path *path)
 {
     const struct slots *slots = lattice->slots;
@@ -52,6 +53,8 @@ static void compare_with_limits(const struct lattice *lattice, struct path *path
         const struct processor_charges *processor = &lattice->charges.processor[u];
         double *memory = &path->excess[rule_multiplier(slots, ON_MEMORY, u)];
         double *time = &path->excess[rule_multiplier(slots, ON_TIME, u)];
+        double *count = &path->excess[rule_multiplier(slots, ON_COUNT, u)];
+        *count = 1 - *count / int_max(model->processors[u].min_services, 1);
         double period = larger(model->max_period * model->processors[u].replicas, DBL_MIN);
         *memory = processor->memory < INFINITY
                       ? smaller(*memory / processor->memory - 1, MOST_EXCESS)

@@ -4,16 +4,6 @@
 #ifndef PLACER_SOLVE_SEARCH_TUNING_H
 #define PLACER_SOLVE_SEARCH_TUNING_H
 
-#include <stdlib.h> //DBG
-#define P(n, d)                                                                                    \
-    ({                                                                                             \
-        static double v_ = -1e99;                                                                  \
-        if (v_ == -1e99) {                                                                         \
-            const char *s_ = getenv(n);                                                            \
-            v_ = s_ ? atof(s_) : (d);                                                              \
-        }                                                                                          \
-        v_;                                                                                        \
-    }) // DBG
 /* ---- Around every method ---- */
 
 #define MANY_SERVICES 5000 /* With more, a valid plan at once is worth more than a better one. */
@@ -73,6 +63,7 @@
 #define ASCENT_MOST_STEP 100
 #define ASCENT_LEAST_SIZE 1e-9  /* Lets a service that sees no rows move its multiplier. */
 #define ASCENT_MEMORY_SCALE 0.7 /* How far these multipliers move, against a service's that */
+#define ASCENT_COUNT_SCALE 0.05 /* (min_services is usually a few services) */
 #define ASCENT_TIME_SCALE 2     /* took the whole latency. */
 /* Fractions of the gap between a node's bound and the best plan: */
 #define NODE_CONVERGED 0.05      /* a climb that expects to gain less than this ends early, */
