@@ -83,7 +83,8 @@ static void solve_relaxation(struct general *general)
     bool waits = general->round % 2 == 0 || (general->round == 1 && !search->settings.no_shortcuts);
     /* With the rules, the same method gives the better bound. */
     bool is_outdone = !general->method_is_out && search_has_plan(search);
-    if (general->relaxation_is_out || is_outdone || (waits && !(general->is_web && general->round == 0)))
+    if (general->relaxation_is_out || is_outdone ||
+        (waits && !(general->is_web && general->round == 0)))
         return;
     general->relaxation_is_out =
         !ALLOCATE(&scope, order, 2 * n) || (!relaxed->model && !open_relaxation(general));
@@ -148,7 +149,9 @@ static void run_quick_method(struct general *general)
     struct scope *scope = general->relaxation_scope;
     if (general->method_is_out || !search_has_plan(search) || !search_spend(search, 0))
         return;
-    uint64_t work = (is_dense(search->model) ? 1 : RULES_SHARE) * general->effort;
+    bool sweeps_may_win = general->is_small && general->round >= RULES_SMALL_ROUNDS;
+    uint64_t share = is_dense(search->model) ? 1 : sweeps_may_win ? SETS_SMALL_SHARE : RULES_SHARE;
+    uint64_t work = share * general->effort;
     bool by_period = search->model->objective == PLACER_PERIOD;
     if (by_period) {
         general->period = general->period ? general->period : period_open(scope);
@@ -263,17 +266,17 @@ void solve_general(struct search *search)
     search->algorithm = "search over sets";
     SCOPED struct scope scope = {.search = search};
     SCOPED struct scope relaxation_scope = {.search = search};
-    struct general general = {.search = search,
-                              .is_small =
-                                  model->n <= SETS_SMALL_SERVICES && !search->settings.no_shortcuts,
-                              .random = search->settings.seed,
-                              .is_web = is_web,
-                              .counts.is_out = !counts_suit(search),
-                              .lagrangian.is_out = !lagrangian_suits(search),
-                              .cover_is_out = !model->sample,
-                              .sweeps.scope = &scope,
-                              .relaxation_scope = &relaxation_scope,
-                              .relaxation_is_out = !(search->relaxable & search->traits) && !is_web};
+    struct general general = {
+        .search = search,
+        .is_small = model->n <= SETS_SMALL_SERVICES && !search->settings.no_shortcuts,
+        .random = search->settings.seed,
+        .is_web = is_web,
+        .counts.is_out = !counts_suit(search),
+        .lagrangian.is_out = !lagrangian_suits(search),
+        .cover_is_out = !model->sample,
+        .sweeps.scope = &scope,
+        .relaxation_scope = &relaxation_scope,
+        .relaxation_is_out = !(search->relaxable & search->traits) && !is_web};
     size_t cells = cell(model->n, model->m, 0);
     bool tables =
         cells <= GENERAL_TABLED_COSTS && cells * sizeof(double) <= search_memory_left(search) / 4;

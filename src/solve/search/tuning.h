@@ -190,6 +190,7 @@
 #define RULES_SHARE                                                                                \
     24                          /* Times a round's effort, for the latency or the period method.   \
                                  */
+#define RULES_SMALL_ROUNDS 2    /* After so many on few services, it gets what the sweeps get. */
 #define RULES_DENSE_EDGES 0.75  /* For each service: with more, it gets only that effort. */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
 #define FIRST_FIT_PATIENCE 1.2  /* A service waits for its best place if here is so much dearer. */
