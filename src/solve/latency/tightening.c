@@ -75,12 +75,18 @@ static void advance(const struct node *node, const struct step *step, struct fro
 
 static void trim_band(struct step *step, struct front *front)
 {
-    while (step->low <= step->high &&
-           leaves_out(front, front->reduced_cost[step->low - front->base]))
-        step->low++;
-    while (step->low <= step->high &&
-           leaves_out(front, front->reduced_cost[step->high - front->base]))
-        step->high--;
+    const double *reduced_cost = front->reduced_cost + (step->low - front->base);
+    int count = step->high - step->low + 1, first = 0, end = count;
+    while (first < end && reduced_cost[first] >= front->slack)
+        first++;
+    while (first < end && reduced_cost[end - 1] >= front->slack)
+        end--;
+    if (first > 0)
+        leaves_out(front, front->kernel->least(reduced_cost, first));
+    if (end < count)
+        leaves_out(front, front->kernel->least(reduced_cost + end, count - end));
+    step->high = step->low + end - 1;
+    step->low += first;
 }
 
 static void judge_step(struct step *step, struct front *front)
