@@ -1,8 +1,7 @@
 #include "support/subsets.h"
 
+#include "support/ways.h"
 #include "support/web_subsets.h"
-
-#include <stdlib.h>
 
 enum { SETS = 1 << SUBSETS_MOST_N };
 
@@ -10,7 +9,6 @@ enum { SETS = 1 << SUBSETS_MOST_N };
 struct way {
     double period, latency;
     int set, before; /* The way that it extends. */
-    int next;        /* To the same set; 0 ends the list. */
 };
 
 struct program {
@@ -21,8 +19,7 @@ struct program {
     double time[SETS]; /* For one row, on the processor in hand. */
     int first[SETS];   /* The service that begins the best order there. */
     int heads[SUBSETS_MOST_M + 1][SETS];
-    struct way *ways;
-    int count, capacity;
+    struct ways ways;
 };
 
 static void describe_sets(struct program *program)
@@ -67,32 +64,13 @@ static void order_sets(struct program *program, int u)
     }
 }
 
-static bool is_no_worse(const struct model *model, struct way a, struct way b)
+static bool is_no_worse(const struct model *model, const void *one, const void *other)
 {
+    const struct way *a = one;
+    const struct way *b = other;
     if (model->objective == PLACER_LATENCY)
-        return a.latency <= b.latency;
-    return a.period <= b.period && (model->max_latency == INFINITY || a.latency <= b.latency);
-}
-
-static void add_way(struct program *program, int *head, struct way way)
-{
-    for (int *link = head; *link;) {
-        struct way *other = &program->ways[*link];
-        if (is_no_worse(program->model, *other, way))
-            return;
-        if (is_no_worse(program->model, way, *other))
-            *link = other->next;
-        else
-            link = &other->next;
-    }
-    if (++program->count >= program->capacity) {
-        program->capacity = 2 * program->count;
-        program->ways = reallocarray(program->ways, (size_t)program->capacity, sizeof way);
-        if (!program->ways)
-            abort();
-    }
-    way.next = *head;
-    program->ways[ *head = program->count] = way;
+        return a->latency <= b->latency;
+    return a->period <= b->period && (model->max_latency == INFINITY || a->latency <= b->latency);
 }
 
 /* Processor u runs what `set` has more than `before`. */
@@ -115,19 +93,20 @@ static void extend(struct program *program, int u, int before, int set)
                                   : receives * (receive + links[0].delay) + compute +
                                         sends * (send + links[1].delay);
     compute /= processor->split ? processor->replicas : 1;
-    for (int k = program->heads[u][before]; k; k = program->ways[k].next) {
-        struct way way = {fmax(program->ways[k].period, cycle / processor->replicas),
-                          program->ways[k].latency + compute + send + links[1].delay, set, k, 0};
+    for (int k = program->heads[u][before]; k; k = program->ways.next[k]) {
+        const struct way *last = way_at(&program->ways, k);
+        struct way way = {fmax(last->period, cycle / processor->replicas),
+                          last->latency + compute + send + links[1].delay, set, k};
         if (way.period <= model->max_period * LIMIT_SLACK &&
             way.latency <= model->max_latency * LIMIT_SLACK)
-            add_way(program, &program->heads[u + 1][set], way);
+            ways_add(&program->ways, &program->heads[u + 1][set], &way);
     }
 }
 
 static void write_plan(struct program *program, struct way way, struct plan *plan)
 {
     for (int u = program->model->m - 1; u >= 0; u--) {
-        struct way before = program->ways[way.before];
+        struct way before = *(struct way *)way_at(&program->ways, way.before);
         order_sets(program, u);
         plan->start[u + 1] = __builtin_popcount(way.set);
         if (plan->replicas)
@@ -147,10 +126,10 @@ double subsets_optimum(const struct model *model, struct plan *plan)
     static struct program program;
     int all = (1 << model->n) - 1;
     program.model = model;
-    program.count = 0;
+    program.ways = (struct ways){model, sizeof(struct way), .is_no_worse = is_no_worse};
     describe_sets(&program);
     double arrival = model->input_size * model->links[0].per_unit + model->links[0].delay;
-    add_way(&program, &program.heads[0][0], (struct way){.latency = arrival});
+    ways_add(&program.ways, &program.heads[0][0], &(struct way){.latency = arrival});
     for (int u = 0; u < model->m; u++) {
         order_sets(&program, u);
         for (int set = u + 1 < model->m ? 0 : all; set <= all; set++) {
@@ -161,12 +140,13 @@ double subsets_optimum(const struct model *model, struct plan *plan)
         }
     }
     double optimum = INFINITY;
-    for (int k = program.heads[model->m][all]; k; k = program.ways[k].next) {
-        struct way way = program.ways[k];
+    for (int k = program.heads[model->m][all]; k; k = program.ways.next[k]) {
+        struct way way = *(struct way *)way_at(&program.ways, k);
         double value = model->objective == PLACER_PERIOD ? way.period : way.latency;
         if (value < optimum && plan)
             write_plan(&program, way, plan);
         optimum = fmin(optimum, value);
     }
+    ways_release(&program.ways);
     return optimum;
 }
