@@ -7,3 +7,4 @@ benchmark('codec', executable('bench_codec', 'bench_codec.c', dependencies: code
 executable('bench_claim', 'bench_claim.c', dependencies: store_dep)
 executable('bench_kernel', 'kernel.c', dependencies: instances_dep)
 executable('bench_overshoot', 'overshoot.c', dependencies: core_dep)
+executable('bench_subsets', 'subsets.c', dependencies: [codec_dep, instances_dep])

@@ -2,9 +2,11 @@
 """Looks for small instances that are slow to prove.
 
     small.py build/tests/bench/bench_solve [--count N] [--first-seed S] [--keep FOLDER]
+             [--check build/tests/bench/bench_subsets]
 
 Each has 5 to 12 services on 2 to 6 processors, with figures that make plans hard to tell apart.
 Half of them have up to three further fields. It exits with 2 if a proof takes over 20 ms.
+--check holds each answer against a program over subsets, and exits with 1 at the first that differs.
 """
 
 import argparse
@@ -12,10 +14,12 @@ import json
 import math
 import random
 import statistics
+import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import compare
 import families
@@ -24,6 +28,7 @@ from solving import solve
 
 TARGET_MS = 20
 LIMIT_MS = 300
+MARGIN = 1e-8  # A limit has a slack of 1e-9.
 Draw = Callable[[random.Random], float]
 
 SELECTIVITIES: dict[str, Draw] = {
@@ -76,17 +81,33 @@ def make(seed: int) -> tuple[str, families.Instance]:
     return change.__name__, instance
 
 
+def agrees_with_subsets(program: str, instance: families.Instance, answer: dict[str, Any]) -> bool:
+    """There must be a plan as good as the answer's, and none below its bound."""
+
+    def has_plan_within(value: float) -> bool:
+        output = subprocess.check_output([program, repr(value)], input=json.dumps(instance).encode())
+        return bool(json.loads(output))
+
+    if answer["value"] is not None and not has_plan_within(answer["value"]):
+        return False
+    bound = math.inf if answer["status"] == "infeasible" else answer["bound"]
+    return not bound or not has_plan_within(bound * (1 - MARGIN))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("program")
     parser.add_argument("--count", type=int, default=3000)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the slow instances")
+    parser.add_argument("--check", help="the program over subsets")
     args = parser.parse_args()
     times: dict[tuple[str, str], list[float]] = defaultdict(list)
     for seed in range(args.first_seed, args.first_seed + args.count):
         further, instance = make(seed)
         answer = solve(args.program, instance, LIMIT_MS)
+        if args.check and not agrees_with_subsets(args.check, instance, answer):
+            sys.exit(f"seed {seed}: the program over subsets contradicts {answer}")
         ms = answer["ms"] if compare.is_proved(answer) else math.inf
         times[further, instance["objective"]].append(ms)
         if ms > TARGET_MS and args.keep:
