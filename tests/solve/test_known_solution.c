@@ -4,7 +4,10 @@
  * The heuristics usually have the optimum before an exact search begins, which would hide a rule
  * that prunes too much. So half of the runs go without them. break_rules.py shows that the check
  * catches a broken rule in each engine. */
+#include "solve/general/parts.h"
+#include "solve/heuristics/weights.h"
 #include "solve/problem/symmetry.h"
+#include "solve/search/limits.h"
 #include "support/exhaustive.h"
 #include "support/instances.h"
 #include "support/seeds.h"
@@ -16,6 +19,33 @@
 #define SIZED_WEB (ALL_WEB_TRAITS | REPLICA_TRAITS)
 /* With no budget, the plain methods take the top of each range. */
 #define ONE_SIDED (TRAIT_OCCUPIES | TRAIT_SIZING)
+
+/* The search adds some of its tables only once a narrow sweep has failed, which at these sizes is
+ * rare. */
+static void sweep_with_every_table(struct search *search)
+{
+    if (!search->known) {
+        solve_model(search);
+        return;
+    }
+    const struct model *model = search->model;
+    SCOPED struct scope scope = {.search = search};
+    struct problem problem;
+    ck_assert(problem_compile(&problem, search, PART_VOLUMES | PART_SPEEDS));
+    double weights[SUBSETS_MOST_M];
+    find_weights(&problem, weights, 1, UINT32_MAX);
+    double ceiling = smaller(1.01 * search->known->value + DBL_MIN,
+                             limit_ceiling(model_limit(model, model->objective)));
+    double horizon = model->objective == PLACER_PERIOD ? ceiling : limit_ceiling(model->max_period);
+    struct completion completion;
+    if (!completion_init(&completion, &scope, weights) ||
+        !completion_make_tables(&completion, horizon) || !completion_heed_limits(&completion) ||
+        !completion_heed_budget(&completion))
+        return;
+    struct sweep_result result = sweep_sets(&completion, ceiling, 1 << 20, BEST_PLAN);
+    if (result.finished)
+        search_raise_bound(search, result.bound);
+}
 
 static const struct engine {
     const char *name;
@@ -54,6 +84,8 @@ static const struct engine {
     {"one-sided general", solve_model, -1, PLACER_FREE, ALL_TRAITS | ONE_SIDED | TRAIT_SPLIT, false,
      60},
     {"sized", solve_model, -1, PLACER_FREE, SIZED, false, 100},
+    {"every table", sweep_with_every_table, -1, PLACER_FREE, SIZED, false, 200},
+    {"every web table", sweep_with_every_table, -1, PLACER_FREE, SIZED_WEB, false, 100},
     {"fixed sized", solve_model, -1, PLACER_FIXED, SIZED, false, 400},
     {"sized web latency", solve_model, PLACER_LATENCY, PLACER_FREE, SIZED_WEB, false, 60},
     {"sized web period", solve_model, PLACER_PERIOD, PLACER_FREE, SIZED_WEB, false, 60},

@@ -5,6 +5,9 @@
 
 enum { SURVEY_WORK = 5, SAMPLE_SURVEY_WORK = 15 };
 
+/* Enough for 12 services on 6 processors with 16 optional replicas. */
+#define BUDGETED_LOADS_WORK 3000000
+
 static int sum_count(const struct completion *completion)
 {
     return SUM_QUOTAS + completion->quotas;
@@ -22,9 +25,8 @@ static bool weigh_limits(struct completion *completion)
     const struct search *search = problem->search;
     const struct model *model = problem->model;
     unsigned limits = TRAIT_MEMORY | TRAIT_SIZING | (LIMIT_TRAITS & ~limit_trait(model->objective));
-    bool is_small = !(search->traits & TRAIT_MANY_ORDERS) ||
-                    (model->n <= SETS_FEW_SERVICES && !search->settings.no_shortcuts);
-    if (is_small || !(search->traits & limits || completion->quotas))
+    completion->has_weighed_limits = true;
+    if (!(search->traits & limits || completion->quotas))
         return true;
     struct multipliers by;
     if (!find_limit_multipliers(&by, completion->scope, problem, completion->lines,
@@ -106,7 +108,8 @@ bool completion_init(struct completion *completion, struct scope *scope, double 
     for (int q = 0; q < quotas; q++)
         use_sum(completion, SUM_QUOTAS + q, used >> q & 1,
                 (struct multipliers){.quota = units + quotas - q});
-    return weigh_cycles(completion) && weigh_rent(completion) && weigh_limits(completion);
+    return weigh_cycles(completion) && weigh_rent(completion) &&
+           (!is_free || has_few_services(search) || weigh_limits(completion));
 }
 
 bool completion_make_queues(struct completion *completion)
@@ -156,8 +159,38 @@ bool completion_set_horizon(struct completion *completion, double horizon)
     completion->horizon = horizon;
     completion->has_needs = completion->needs && horizon > 1e-100 && horizon < LARGEST_FIGURE;
     return fill_load_table(&completion->states, horizon, completion->loads) &&
-           (!completion->has_needs ||
-            fill_replica_table(&completion->states, horizon, completion->loads, completion->needs));
+           (!completion->has_needs || fill_replica_table(&completion->states, horizon,
+                                                         completion->loads, completion->needs)) &&
+           (!completion->budgeted ||
+            fill_budgeted_loads(completion->budgeted, &completion->states, horizon));
+}
+
+bool completion_heed_budget(struct completion *completion)
+{
+    const struct search *search = completion->problem.search;
+    const struct model *model = search->model;
+    double spare = model->max_replicas - model_least_replicas(model);
+    if (completion->budgeted || !completion->has_needs ||
+        (spare + 1) * (double)table_work(search) > BUDGETED_LOADS_WORK)
+        return true;
+    return ALLOCATE(completion->scope, completion->budgeted, model->m) &&
+           budgeted_loads_init(completion->budgeted, completion->scope, &completion->states) &&
+           fill_budgeted_loads(completion->budgeted, &completion->states, completion->horizon);
+}
+
+static bool make_sum_table(struct completion *completion, struct sum *sum, double horizon)
+{
+    size_t cells = completion->states.count * (size_t)completion->problem.m;
+    return ALLOCATE(completion->scope, sum->table, cells) &&
+           fill_sum_table(&completion->states, &sum->by, horizon, completion->loads, sum->table);
+}
+
+bool completion_heed_limits(struct completion *completion)
+{
+    struct sum *sum = &completion->sums[SUM_LIMITS];
+    return completion->has_weighed_limits ||
+           (weigh_limits(completion) &&
+            (!sum->is_used || make_sum_table(completion, sum, completion->horizon)));
 }
 
 bool completion_make_tables(struct completion *completion, double horizon)
@@ -174,9 +207,7 @@ bool completion_make_tables(struct completion *completion, double horizon)
     for (int kind = 0; kind < sum_count(completion); kind++) {
         struct sum *sum = &completion->sums[kind];
         sum->is_used = needs_table(completion, kind);
-        if (sum->is_used && !(ALLOCATE(scope, sum->table, cells) &&
-                              fill_sum_table(&completion->states, &sum->by, horizon,
-                                             completion->loads, sum->table)))
+        if (sum->is_used && !make_sum_table(completion, sum, horizon))
             return false;
     }
     return completion->has_tables = true;

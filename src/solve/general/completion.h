@@ -25,17 +25,26 @@ struct completion {
     struct remote_lines *lines;
     struct sum *sums;
     int quotas;
+    bool has_weighed_limits;
 
     bool has_queues;
     struct survey survey;
 
     bool has_tables;
     struct states states;
-    double *loads;  /* NULL if the period does not matter. */
-    double *needs;  /* Of replicas, if there is a budget of them, */
-    bool has_needs; /* and the horizon is one to divide by. */
+    double *loads;                   /* NULL if the period does not matter. */
+    double *needs;                   /* Of replicas, if there is a budget of them, */
+    bool has_needs;                  /* and the horizon is one to divide by. */
+    struct budgeted_loads *budgeted; /* NULL until completion_heed_budget(). */
     double horizon; /* The tables know nothing of plans with this period or more. */
 };
+
+/* So few that an exhaustive sweep with tables takes some milliseconds at most. */
+static inline bool has_few_services(const struct search *search)
+{
+    return search->traits & TRAIT_MANY_ORDERS && search->model->n <= SETS_FEW_SERVICES &&
+           !search->settings.no_shortcuts;
+}
 
 /* Chooses the sums. `weights` are those of find_weights(). This and the next three are false if out
  * of memory, or if the search is to stop. */
@@ -45,6 +54,12 @@ bool completion_make_queues(struct completion *completion);
 bool completion_make_tables(struct completion *completion, double horizon);
 /* Makes the table of loads anew, for a sweep with this ceiling on the period. */
 bool completion_set_horizon(struct completion *completion, double horizon);
+
+/* These add tables that few services seldom need, and are false as above. The first is of the
+ * weighted limits: no later sweep may have a ceiling above the present horizon. The second are the
+ * budgeted loads, if they are cheap. */
+bool completion_heed_limits(struct completion *completion);
+bool completion_heed_budget(struct completion *completion);
 
 /* The steps that the tables would take; UINT64_MAX if they are out of the question. */
 uint64_t completion_table_work(const struct completion *completion);

@@ -106,6 +106,9 @@ static void solve_relaxation(struct general *general)
 static void improve_bound(struct general *general)
 {
     struct search *search = general->search;
+    /* With few services, the sweep of the first or second round is nearly always exhaustive. */
+    if (has_few_services(search) && general->round < 2)
+        return;
     try_counts(&general->counts, general->relaxation_scope, COUNTS_SHARE * general->effort);
     if (search_spend(search, 0))
         solve_relaxation(general);
@@ -206,7 +209,7 @@ static void run_rounds(struct general *general)
     general->sweeps.is_small = general->is_small;
     general->sweeps.width = general->is_small ? SETS_SMALL_WIDTH : 1;
     general->sweeps.next_work = n * n * (uint64_t)general->problem.m * 30;
-    if (general->is_small && n <= SETS_FEW_SERVICES && search_spend(search, 0)) {
+    if (has_few_services(search) && search_spend(search, 0)) {
         general->sweeps.width = SETS_FEW_WIDTH;
         for (int k = 0; k < 2 && search_spend(search, 0); k++)
             search_sets(general);

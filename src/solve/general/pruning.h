@@ -161,6 +161,26 @@ static inline double budget_needed(const struct stepper *stepper, int u)
            stepper->problem->model->max_replicas;
 }
 
+/* Whether some split of the spare replicas, between processor u and the later ones, lets the child
+ * stay below the horizon. */
+static inline bool fits_budget(const struct stepper *stepper, int u)
+{
+    const struct completion *completion = stepper->completion;
+    const struct model *model = stepper->problem->model;
+    const struct label *child = stepper->child;
+    double least = least_replicas(model, u);
+    int spare = (int)(model->max_replicas - replicas_used(stepper) - least -
+                      stepper->later[u].least_replicas);
+    int most = (int)smaller(model->processors[u].optional_replicas, spare);
+    for (int taken = 0; taken <= most; taken++) {
+        const double *loads =
+            loads_with_spare(&completion->budgeted[u], &completion->states, spare - taken);
+        if (child->usage.load + loads[child->set[0]] < completion->horizon * (least + taken))
+            return true;
+    }
+    return false;
+}
+
 /* Whether every measure but the objective is below its ceiling. */
 static inline bool keeps_limits(struct stepper *stepper, const double *least)
 {
@@ -189,7 +209,7 @@ static inline bool bound_child(struct stepper *stepper, int u, int i)
     double least[MEASURE_COUNT] = {0};
     double mean = 0;
     double needed = stepper->completion->has_needs ? budget_needed(stepper, u) : 0;
-    if (needed >= 1)
+    if (needed >= 1 || (stepper->completion->budgeted && !fits_budget(stepper, u)))
         return PRUNE(stepper, child->is_known, INFINITY);
     if (stepper->tracks_period) {
         mean = mean_load(stepper, u, i);

@@ -5,6 +5,13 @@
 #include "solve/search/meter.h"
 #include "solve/search/target.h"
 
+/* With few services. */
+enum {
+    FEW_TABLES_FACTOR = 4, /* A period takes several sweeps, so dearer tables pay at once. */
+    FEW_LAST_BEAM = 128,   /* A wider beam costs a good part of an exhaustive sweep, */
+    FEW_FULL_WIDTH = 65536 /* for which this has room. */
+};
+
 double value_ceiling(const struct search *search)
 {
     const struct model *model = search->model;
@@ -69,6 +76,33 @@ static void bisect_with_tables(struct sweeps *sweeps)
     sweeps->work_at_horizon = UNLIMITED_WORK;
 }
 
+/* With few services the best plan is often the optimum early on, so each period that is ruled out
+ * is followed by a try at the ceiling. The widest sweeps look for the best plan, which ends the
+ * search if they are exhaustive. */
+static void bisect_few(struct sweeps *sweeps)
+{
+    struct search *search = sweeps->scope->search;
+    bool is_refuted = false;
+    for (int width = 1; search_has_plan(search) && width <= SETS_TABLED_WIDTH && !sweeps->are_out &&
+                        search_spend(search, 0);) {
+        double bound = search_bound(search);
+        double ceiling = value_ceiling(search);
+        if (bound >= ceiling * (1 - SETS_BISECTED_GAP / width))
+            break;
+        sweeps->work_at_horizon = UNLIMITED_WORK;
+        double share = is_refuted ? 0 : bound > 0 ? 0.5 : 0.3;
+        struct sweep_result result =
+            sweep_at_width(sweeps, share, width == SETS_TABLED_WIDTH ? BEST_PLAN : ANY_PLAN, width);
+        is_refuted = !result.found && result.exhaustive && search_bound(search) > bound;
+        if (is_refuted || value_ceiling(search) < ceiling)
+            continue;
+        width *= 16;
+        if (width == SETS_TABLED_WIDTH)
+            sweeps->are_out |= !completion_heed_budget(&sweeps->completion);
+    }
+    sweeps->work_at_horizon = UNLIMITED_WORK;
+}
+
 /* Fewer partial plans stay below a lower period, so a sweep too narrow to prove the best plan may
  * still rule out a period part of the way up to it. */
 static void rule_out_periods(struct sweeps *sweeps, uint64_t effort)
@@ -115,18 +149,29 @@ static bool prepare_bounds(struct sweeps *sweeps)
     if (completion->has_tables)
         return true;
     uint64_t work = completion_table_work(completion);
-    bool would_pay = work <= SETS_CHEAP_TABLES || work <= sweeps->next_work;
+    bool by_period = search->model->objective == PLACER_PERIOD;
+    bool has_few = has_few_services(search);
+    bool are_cheap = work / (has_few && by_period ? FEW_TABLES_FACTOR : 1) <= SETS_CHEAP_TABLES;
+    bool would_pay = are_cheap || work <= sweeps->next_work;
     if (search->traits & TRAIT_MANY_ORDERS && (search->settings.no_shortcuts || !would_pay))
         return completion->has_queues || completion_make_queues(completion);
-    bool by_period = search->model->objective == PLACER_PERIOD;
     sweeps->first_horizon =
         by_period ? value_ceiling(search) : limit_ceiling(search->model->max_period);
     sweeps->width = int_min(sweeps->width, SETS_TABLED_WIDTH);
     if (!completion_make_tables(completion, sweeps->first_horizon))
         return false;
-    if (by_period && (work <= SETS_CHEAP_TABLES || completion->states.is_chain))
-        bisect_with_tables(sweeps);
+    if (by_period && (are_cheap || completion->states.is_chain))
+        (has_few ? bisect_few : bisect_with_tables)(sweeps);
     return !sweeps->are_out;
+}
+
+/* After a sweep at the true ceiling that was too narrow. */
+static bool widen_for_few(struct sweeps *sweeps)
+{
+    bool was_last_beam = sweeps->width >= FEW_LAST_BEAM;
+    sweeps->width = was_last_beam ? FEW_FULL_WIDTH : FEW_LAST_BEAM;
+    return completion_heed_limits(&sweeps->completion) &&
+           (!was_last_beam || completion_heed_budget(&sweeps->completion));
 }
 
 void sweep_and_widen(struct sweeps *sweeps, uint64_t effort)
@@ -138,13 +183,20 @@ void sweep_and_widen(struct sweeps *sweeps, uint64_t effort)
     if (sweeps->are_out)
         return;
     double ceiling = value_ceiling(search);
-    struct sweep_result result = descend(sweeps, effort);
+    bool is_quick = has_few_services(search) && sweeps->completion.has_tables &&
+                    sweeps->width <= FEW_FULL_WIDTH;
+    struct sweep_result result = is_quick ? sweep(sweeps, 0, BEST_PLAN) : descend(sweeps, effort);
     /* An exact sweep that settles nothing has met figures too small, or too near a limit, to tell.
      */
     sweeps->are_out |= !result.finished || (result.exhaustive && result.bound < ceiling &&
                                             value_ceiling(search) == ceiling);
     if (sweeps->are_out || result.exhaustive)
         return;
+    if (is_quick && sweeps->width < FEW_FULL_WIDTH) {
+        sweeps->next_work = 0;
+        sweeps->are_out = search_spend(search, 0) && !widen_for_few(sweeps);
+        return;
+    }
     if (search->model->objective == PLACER_PERIOD && !sweeps->is_small)
         rule_out_periods(sweeps, effort / 2);
     int growth = result.work < effort / 2 ? 8 : 4;

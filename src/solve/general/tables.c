@@ -308,6 +308,68 @@ bool fill_load_table(const struct states *states, double horizon, double *loads)
     return true;
 }
 
+bool budgeted_loads_init(struct budgeted_loads *tables, struct scope *scope,
+                         const struct states *states)
+{
+    const struct model *model = states->problem->model;
+    double budget = model->max_replicas - model_least_replicas(model);
+    double later = 0;
+    for (int u = model->m - 1; u >= 0; u--) {
+        tables[u].most = (int)smaller(later, budget);
+        later += model->processors[u].optional_replicas;
+    }
+    for (int u = 0; u < model->m; u++) {
+        budget -= model->processors[u].optional_replicas;
+        tables[u].fewest = (int)clamp(budget, 0, tables[u].most);
+        size_t count = (size_t)(tables[u].most - tables[u].fewest) + 1;
+        if (!ALLOCATE(scope, tables[u].loads, count * states->count))
+            return false;
+    }
+    return true;
+}
+
+/* The entries for leaving processor u at once, with `spare` optional replicas for the others. */
+static void leave_within_budget(const struct budgeted_loads *tables, const struct states *states,
+                                double horizon, int u, int spare, double *restrict values)
+{
+    const struct model *model = states->problem->model;
+    size_t count = states->count;
+    const double *data = states->data;
+    struct link out = model->overlap ? (struct link){0} : link_seen_from(model, u + 1, u);
+    for (size_t state = 0; state < count; state++)
+        values[state] = INFINITY;
+    if (u + 1 == model->m) {
+        values[count - 1] = data[count - 1] * out.per_unit + out.delay;
+        return;
+    }
+    struct link in = model->overlap ? (struct link){0} : link_seen_from(model, u + 1, u + 1);
+    int most = (int)smaller(model->processors[u + 1].optional_replicas, spare);
+    for (int taken = 0; taken <= most; taken++) {
+        const double *loads = loads_with_spare(&tables[u + 1], states, spare - taken);
+        double room = horizon * (least_replicas(model, u + 1) + taken);
+        for (size_t state = 0; state < count; state++) {
+            double send = data[state] * out.per_unit + out.delay;
+            double load = data[state] * in.per_unit + in.delay + loads[state];
+            values[state] = smaller(load < room ? send : INFINITY, values[state]);
+        }
+    }
+}
+
+bool fill_budgeted_loads(const struct budgeted_loads *tables, const struct states *states,
+                         double horizon)
+{
+    for (int u = states->problem->m - 1; u >= 0; u--) {
+        double *values = tables[u].loads;
+        for (int spare = tables[u].fewest; spare <= tables[u].most; spare++) {
+            leave_within_budget(tables, states, horizon, u, spare, values);
+            if (!run_services(states, NULL, horizon, u, values))
+                return false;
+            values += states->count;
+        }
+    }
+    return true;
+}
+
 bool fill_replica_table(const struct states *states, double horizon, const double *loads,
                         double *needs)
 {

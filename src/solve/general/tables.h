@@ -39,6 +39,26 @@ bool fill_replica_table(const struct states *states, double horizon, const doubl
 bool fill_sum_table(const struct states *states, const struct multipliers *by, double horizon,
                     const double *loads, double *sums);
 
+/* Tables of loads that heed the budget of replicas as well as each processor's own most. Processor
+ * u has one for each number of optional replicas that the later processors may be left. */
+struct budgeted_loads {
+    int fewest, most; /* With more to spare, they could not use them. */
+    double *loads;
+};
+
+/* For a budget of few replicas. `tables` has room for each processor's. */
+bool budgeted_loads_init(struct budgeted_loads *tables, struct scope *scope,
+                         const struct states *states);
+bool fill_budgeted_loads(const struct budgeted_loads *tables, const struct states *states,
+                         double horizon);
+
+static inline const double *loads_with_spare(const struct budgeted_loads *own,
+                                             const struct states *states, int spare)
+{
+    assert(spare >= own->fewest);
+    return own->loads + (size_t)(int_min(spare, own->most) - own->fewest) * states->count;
+}
+
 /* What is certain of a sum of replicas. Its whole part can be so large that rounding reaches a load
  * that just fits. */
 static inline double certain_replicas(const struct model *model, double sum)
