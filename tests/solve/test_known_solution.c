@@ -4,7 +4,9 @@
  * The heuristics usually have the optimum before an exact search begins, which would hide a rule
  * that prunes too much. So half of the runs go without them. break_rules.py shows that the check
  * catches a broken rule in each engine. */
+#include "solve/general/counts.h"
 #include "solve/general/parts.h"
+#include "solve/heuristics/construction.h"
 #include "solve/heuristics/weights.h"
 #include "solve/problem/symmetry.h"
 #include "solve/search/limits.h"
@@ -47,6 +49,42 @@ static void sweep_with_every_table(struct search *search)
         search_raise_bound(search, result.bound);
 }
 
+/* No cut may rule out the known counts, or any first part of them. */
+static void aim_cuts_at_known(const struct problem *problem)
+{
+    const struct model *model = problem->model;
+    const struct known_solution *known = problem->search->known;
+    SCOPED struct scope scope = {.search = problem->search};
+    struct processor counts[SUBSETS_MOST_M];
+    for (int u = 0; u < model->m; u++)
+        counts[u].replicas = known->plan.replicas[u];
+    struct capacity_cuts cuts = {0};
+    for (int k = 0; k < 4; k++)
+        add_cut(&cuts, &scope, problem, counts, known->value / 2);
+    double spare = model->max_replicas - model_least_replicas(model);
+    for (int u = 0; u <= model->m; u++) {
+        ck_assert(!cuts_rule_out(&cuts, problem, counts, u, spare, known->value * (1 + 1e-9)));
+        spare -= u < model->m ? counts[u].replicas - least_replicas(model, u) : 0;
+    }
+}
+
+/* At these sizes the sweeps would finish first. */
+static void try_counts_first(struct search *search)
+{
+    SCOPED struct scope scope = {.search = search};
+    struct problem problem;
+    struct counts counts = {0};
+    search->settings.solve = solve_model;
+    if (search->known && counts_suit(search) &&
+        problem_compile(&problem, search, PART_VOLUMES | PART_SPEEDS | PART_RANGES)) {
+        aim_cuts_at_known(&problem);
+        offer_first_plan(search);
+        try_counts(&counts, &scope, &problem, UINT32_MAX);
+    }
+    if (search_spend(search, 0))
+        solve_model(search);
+}
+
 static const struct engine {
     const char *name;
     void (*run)(struct search *search);
@@ -86,6 +124,8 @@ static const struct engine {
     {"sized", solve_model, -1, PLACER_FREE, SIZED, false, 100},
     {"every table", sweep_with_every_table, -1, PLACER_FREE, SIZED, false, 200},
     {"every web table", sweep_with_every_table, -1, PLACER_FREE, SIZED_WEB, false, 100},
+    {"counts", try_counts_first, PLACER_PERIOD, PLACER_FREE,
+     (SIZED | TRAIT_REMOTE) & ~TRAIT_REPLICA_CAP, false, 200},
     {"fixed sized", solve_model, -1, PLACER_FIXED, SIZED, false, 400},
     {"sized web latency", solve_model, PLACER_LATENCY, PLACER_FREE, SIZED_WEB, false, 60},
     {"sized web period", solve_model, PLACER_PERIOD, PLACER_FREE, SIZED_WEB, false, 60},

@@ -4,7 +4,7 @@
  *   anneal.c      improves the plan, by moves that keep `after`
  *   relaxation    improves the bound: a quicker method solves the model with its rules dropped
  *   lagrangian.c  improves the bound too, where there are limits or replicas to choose
- *   counts.c      settles sizing with few processors, one list of counts at a time
+ *   counts.c      settles sizing, one list of counts at a time
  *   cover.c       improves the bound too, for a sample
  *   sweeps.c      improves both, by a beam over sets of services that widens until it is exact
  *
@@ -109,7 +109,8 @@ static void improve_bound(struct general *general)
     /* With few services, the sweep of the first or second round is nearly always exhaustive. */
     if (has_few_services(search) && general->round < 2)
         return;
-    try_counts(&general->counts, general->relaxation_scope, COUNTS_SHARE * general->effort);
+    try_counts(&general->counts, general->relaxation_scope, &general->problem,
+               COUNTS_SHARE * general->effort);
     if (search_spend(search, 0))
         solve_relaxation(general);
     if (general->round >= (general->is_small ? LAGRANGIAN_SMALL_ROUND : 1) &&

@@ -64,7 +64,7 @@ static void measure_use(struct lagrangian *lagrangian, const struct model *model
     }
 }
 
-/* The bound at the present multipliers; NAN if it was not found. */
+/* A bound on the sum at the present multipliers; NAN if it was not found. */
 static double solve_weighted(struct lagrangian *lagrangian, const struct problem *problem)
 {
     struct search child;
@@ -82,7 +82,23 @@ static double solve_weighted(struct lagrangian *lagrangian, const struct problem
                  (1 - LONG_PRODUCT_ERROR);
     bool has_plan = search_copy_best(&child, &lagrangian->plan);
     search_release(&child);
-    return has_plan ? bound_from_sum(&lagrangian->ascent.now, problem->model, sum) : NAN;
+    return has_plan ? sum : NAN;
+}
+
+double least_weighted_busy(struct lagrangian *lagrangian, struct scope *scope,
+                           const struct problem *problem, const double *weights, double *busy)
+{
+    if (lagrangian->rounds == 0 && !open_climb(lagrangian, scope, problem, weights))
+        return NAN;
+    struct multipliers *by = &lagrangian->ascent.now;
+    *by = (struct multipliers){.busy = by->busy};
+    memcpy(by->busy, weights, (size_t)problem->m * sizeof *weights);
+    double sum = solve_weighted(lagrangian, problem);
+    if (!isfinite(sum))
+        return NAN;
+    measure_use(lagrangian, problem->model);
+    memcpy(busy, lagrangian->ascent.used.busy, (size_t)problem->m * sizeof *busy);
+    return sum;
 }
 
 void lagrangian_climb(struct lagrangian *lagrangian, struct scope *scope,
@@ -93,7 +109,8 @@ void lagrangian_climb(struct lagrangian *lagrangian, struct scope *scope,
         lagrangian->is_out = !open_climb(lagrangian, scope, problem, weights);
     for (uint64_t end = search_work(search) + effort;
          !lagrangian->is_out && search_work(search) < end;) {
-        double bound = solve_weighted(lagrangian, problem);
+        double sum = solve_weighted(lagrangian, problem);
+        double bound = bound_from_sum(&lagrangian->ascent.now, problem->model, sum);
         lagrangian->is_out = !isfinite(bound);
         if (lagrangian->is_out)
             return;

@@ -28,4 +28,9 @@ bool lagrangian_suits(const struct search *search);
 void lagrangian_climb(struct lagrangian *lagrangian, struct scope *scope,
                       const struct problem *problem, const double *weights, uint64_t effort);
 
+/* In place of a climb: a bound on the least sum of the processors' busy times under these weights.
+ * `busy` receives the times of the best plan found. NAN if it fails. */
+double least_weighted_busy(struct lagrangian *lagrangian, struct scope *scope,
+                           const struct problem *problem, const double *weights, double *busy);
+
 #endif
