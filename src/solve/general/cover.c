@@ -8,7 +8,10 @@
  *
  * Give each row r a multiplier y(r), up to its weight. Then L(t) is at least the sum of y, less
  * whatever the y of the rows that a service drops exceed its t * w. Any y is valid. Good ones come
- * from the method of multipliers on the linear program in which x(i) of each service is taken. */
+ * from the method of multipliers on the linear program in which x(i) of each service is taken.
+ *
+ * Each inner link adds a bound of the same kind. A service that runs before it costs more than one
+ * that may also use the next processor, and the rows that are left then pay for the link. */
 #include "solve/general/parts.h"
 
 #include "model/sample.h"
@@ -18,6 +21,7 @@ struct cover {
     const struct sample *sample;
     double *costs, *taken, *drops; /* Of each service: w, x, and the share that it drops alone. */
     double all_costs;
+    double *earlier;          /* Of each service: its least cost before the link in hand. */
     double *centre, *covered; /* Of each row: y over its weight, and the sum of x that drop it. */
     uint64_t pass_work;
 };
@@ -90,43 +94,72 @@ static double line_height(const struct cover *cover, double slope)
     return height - LONG_PRODUCT_ERROR;
 }
 
-/* The area between the floor and the lines, as far as each is above the next. Where that is not the
- * highest of them all it is still below the curve. Negative if the search is to stop. */
-static double area_under_lines(struct cover *cover, double floor, int passes)
+/* A lower bound on the share of rows left above the floor, by the cost spent on a row. */
+struct curve {
+    double floor;
+    double spent, area; /* So far. */
+    double toll;        /* What a row pays to leave early; INFINITY if it cannot. */
+    double least_paid;  /* By all the rows, if they leave at some point so far. */
+};
+
+static void leave_here(struct curve *curve, double above_floor)
+{
+    double left = curve->floor + larger(above_floor, 0);
+    if (curve->toll < INFINITY)
+        curve->least_paid = smaller(curve->floor * curve->spent + curve->area + curve->toll * left,
+                                    curve->least_paid);
+}
+
+/* Follows a line as far as `end`. What is paid is concave along it, so it is least at one end. */
+static void follow_line(struct curve *curve, double slope, double height, double end)
+{
+    leave_here(curve, height - slope * curve->spent);
+    curve->area += (end - curve->spent) * larger(height - slope * (curve->spent + end) / 2, 0);
+    curve->spent = end;
+    leave_here(curve, height - slope * end);
+}
+
+/* Whether the rest of the curve is of no account. */
+static bool is_done(const struct cover *cover, const struct curve *curve, double height)
+{
+    double mean = curve->floor + curve->area / smaller(cover->all_costs, curve->toll);
+    double least_later = curve->floor * (curve->spent + curve->toll) + curve->area;
+    return height < COVER_NEGLIGIBLE * mean ||
+           (curve->toll < INFINITY && least_later >= curve->least_paid);
+}
+
+/* Follows each line as far as it is above the next. Where that is not the highest of them all it is
+ * still below the true curve. False if the search is to stop. */
+static bool follow_lines(struct cover *cover, struct curve *curve, int passes)
 {
     double slope = 0;
     for (int i = 0; i < cover->problem->n; i++)
         slope = larger(slope, cover->costs[i] > 0 ? cover->drops[i] / cover->costs[i] : 0);
-    double area = 0;
-    double spent = 0;
     double steeper = 0, steeper_height = 0;
     for (int k = 0; k <= COVER_SLOPES && slope > 0 && slope < LARGEST_FIGURE;
          k++, slope *= COVER_SLOPE_RATIO) {
         double height = 0;
-        bool is_last =
-            k == COVER_SLOPES ||
-            (k > 0 && steeper_height < COVER_NEGLIGIBLE * (floor + area / cover->all_costs));
+        bool is_last = k == COVER_SLOPES || (k > 0 && is_done(cover, curve, steeper_height));
         for (int pass = 0; !is_last && pass < passes; pass++) {
             take_pass(cover, slope);
             height = pass % 4 == 3 || pass + 1 == passes
-                         ? larger(height, line_height(cover, slope) - floor)
+                         ? larger(height, line_height(cover, slope) - curve->floor)
                          : height;
             if (!search_spend(cover->problem->search, cover->pass_work))
-                return -1;
+                return false;
         }
         if (k > 0) {
             double crossing = (steeper_height - height) / (steeper - (is_last ? 0 : slope));
-            double end = larger(
-                smaller(smaller(crossing, steeper_height / steeper), cover->all_costs), spent);
-            area += (end - spent) * larger(steeper_height - steeper * (spent + end) / 2, 0);
-            spent = end;
+            double end = smaller(smaller(crossing, steeper_height / steeper), cover->all_costs);
+            follow_line(curve, steeper, steeper_height, larger(end, curve->spent));
         }
         if (is_last)
             break;
         steeper = slope;
         steeper_height = height;
     }
-    return area;
+    leave_here(curve, 0);
+    return true;
 }
 
 /* The curve takes rows to be dropped evenly while a service runs. They really pay for all of it. */
@@ -166,7 +199,8 @@ static double weigh(struct cover *cover, const struct multipliers *by,
     double constant = by->money * total_rent(model);
     for (int u = 0; u <= model->m; u++) {
         struct link link = weighted_link(by, model, u);
-        constant += least_data_on(problem, u) * link.per_unit + link.delay;
+        bool is_inner = u > 0 && u < model->m;
+        constant += (is_inner ? 0 : least_data_on(problem, u) * link.per_unit) + link.delay;
     }
     double dropped = 1;
     for (int i = 0, host = 0; i < model->n; i++) {
@@ -183,6 +217,35 @@ static double weigh(struct cover *cover, const struct multipliers *by,
     return constant;
 }
 
+/* What inner link u adds, with what the services before it lose by not having processor u to
+ * choose from. Call it for each link in turn. Negative if
+ * the search is to stop. */
+static double bound_link(struct cover *cover, const struct multipliers *by, int u, double floor,
+                         int passes)
+{
+    const struct problem *problem = cover->problem;
+    const struct model *model = problem->model;
+    double per_unit = weighted_link(by, model, u).per_unit;
+    cover->all_costs = 0;
+    for (int i = 0; i < model->n; i++) {
+        double before = cover->earlier[i] =
+            smaller(u > 1 ? cover->earlier[i] : INFINITY, weighted_cost(by, problem, i, u - 1));
+        cover->costs[i] =
+            before < INFINITY ? larger(before - weighted_cost(by, problem, i, u), 0) : INFINITY;
+        cover->all_costs += cover->costs[i];
+        cover->taken[i] = 0;
+    }
+    if (per_unit == 0 || per_unit > LARGEST_FIGURE)
+        return least_data_on(problem, u) * per_unit;
+    size_t rows = cover->sample->words * WORD_BITS;
+    memset(cover->centre, 0, rows * sizeof(double));
+    memset(cover->covered, 0, rows * sizeof(double));
+    struct curve curve = {floor, .toll = per_unit * problem->least_size[u], .least_paid = INFINITY};
+    if (!follow_lines(cover, &curve, passes))
+        return -1;
+    return larger(model->input_size * curve.least_paid, least_data_on(problem, u) * per_unit);
+}
+
 double cover_bound(const struct problem *problem, double *weights, uint64_t effort, bool *is_final)
 {
     const struct model *model = problem->model;
@@ -193,13 +256,17 @@ double cover_bound(const struct problem *problem, double *weights, uint64_t effo
                                 : sum_of(model->objective);
     struct remote_lines *lines;
     *is_final =
-        !ALLOCATE(&scope, cover.costs, 3 * model->n) || !fit_remote_lines(&lines, &scope, problem);
+        !ALLOCATE(&scope, cover.costs, 4 * model->n) || !fit_remote_lines(&lines, &scope, problem);
     if (*is_final)
         return 0;
     cover.taken = cover.costs + model->n;
     cover.drops = cover.taken + model->n;
+    cover.earlier = cover.drops + model->n;
     double constant = weigh(&cover, &by, lines);
-    uint64_t passes = constant < 0 ? 0 : effort / (cover.pass_work * COVER_USUAL_SLOPES);
+    uint64_t passes =
+        constant < 0
+            ? 0
+            : effort / (cover.pass_work * COVER_USUAL_SLOPES * (uint64_t)(model->m + 1) / 2);
     if (passes < COVER_LEAST_PASSES)
         return 0;
     size_t rows = cover.sample->words * WORD_BITS;
@@ -208,7 +275,16 @@ double cover_bound(const struct problem *problem, double *weights, uint64_t effo
         return 0;
     double floor = rows_range(model).least / model->input_size;
     double halves = second_halves(&cover);
-    double area = area_under_lines(&cover, floor, *is_final ? COVER_MOST_PASSES : (int)passes);
-    double sum = constant + model->input_size * (floor * cover.all_costs + area + halves);
-    return area < 0 ? 0 : sum / objective_weight(&by, model) * (1 - LONG_PRODUCT_ERROR);
+    passes = *is_final ? COVER_MOST_PASSES : passes;
+    struct curve curve = {floor, .toll = INFINITY, .least_paid = INFINITY};
+    if (!follow_lines(&cover, &curve, (int)passes))
+        return 0;
+    double sum = constant + model->input_size * (floor * cover.all_costs + curve.area + halves);
+    for (int u = 1; u < model->m; u++) {
+        double link = bound_link(&cover, &by, u, floor, (int)passes);
+        if (link < 0)
+            return 0;
+        sum += link;
+    }
+    return sum / objective_weight(&by, model) * (1 - LONG_PRODUCT_ERROR);
 }
