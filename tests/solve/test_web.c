@@ -74,6 +74,51 @@ START_TEST(the_covering_bound_is_true)
 }
 END_TEST
 
+static void check_lines(struct search *search, int seed)
+{
+    const struct model *model = search->model;
+    SCOPED struct scope scope = {.search = search};
+    struct problem problem;
+    struct remote_lines *lines = NULL;
+    double rows[SUBSETS_MOST_N];
+    EXPECT(problem_compile(&problem, search, PART_RANGES) &&
+           fit_remote_lines(&lines, &scope, &problem));
+    search_best_rows(search, rows);
+    for (int i = 0; lines && i < model->n; i++) {
+        struct line wait = lines[i].wait;
+        struct line calls = lines[i].calls;
+        EXPECT(wait.slope * rows[i] + wait.intercept <=
+               remote_wait(&model->web[i], rows[i]) * (1 + ROUNDING));
+        EXPECT(calls.slope * rows[i] + calls.intercept <=
+               remote_calls(&model->web[i], rows[i]) * (1 + ROUNDING));
+    }
+}
+
+/* They need not hold for other plans. Extreme figures would make some of those tie. */
+START_TEST(the_lines_lie_below_the_calls_of_an_optimal_plan)
+{
+    for (int seed = first_seed(); seed < end_seed(2000); seed++) {
+        struct recipe recipe = recipe_for(_i, seed);
+        recipe.flavour = seed % 3 ? FLAVOUR_MIXED : FLAVOUR_TIES;
+        recipe.traits |= TRAIT_REMOTE | TRAIT_COSTS;
+        if (seed % 4)
+            recipe.traits &= ~(unsigned)(TRAIT_MEMORY | TRAIT_MIN_SERVICES | LIMIT_TRAITS);
+        placer_instance *instance = random_instance(recipe);
+        int order[SUBSETS_MOST_N];
+        int start[SUBSETS_MOST_M + 1] = {0};
+        struct plan plan = {order, .start = start};
+        struct budget budget;
+        struct search search;
+        unlimited_budget(&budget);
+        EXPECT(search_init(&search, &instance->model, &budget));
+        if (subsets_optimum(&instance->model, &plan) < INFINITY && search_offer(&search, &plan))
+            check_lines(&search, seed);
+        search_release(&search);
+        placer_instance_free(instance);
+    }
+}
+END_TEST
+
 /* Together the two screens drop the whole sample, though each passes half of it. A guess that takes
  * them as independent finds max_cost hopeless, and so drives that limit's multiplier towards
  * overflow. */
@@ -351,6 +396,7 @@ Suite *test_suite(void)
     suite_add_tcase(suite, extremes);
     TCase *bounds = tcase_create("bounds");
     tcase_add_loop_test(bounds, the_covering_bound_is_true, 0, MEASURE_COUNT);
+    tcase_add_loop_test(bounds, the_lines_lie_below_the_calls_of_an_optimal_plan, 0, MEASURE_COUNT);
     suite_add_tcase(suite, bounds);
     TCase *ties = tcase_create("ties");
     tcase_add_loop_test(ties, ties_go_to_the_lower_cost_and_then_the_lower_latency, 0, VARIANTS);

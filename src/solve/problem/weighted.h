@@ -109,8 +109,9 @@ struct remote_lines {
     struct line calls, wait;
 };
 
-/* Lines for each service that fit the search's best plan. Needs the ranges. *lines is NULL if the
- * remote calls do not matter. False if out of memory. */
+/* Lines for each service that fit the search's best plan. They lie below the calls and waits of
+ * every optimal plan, though not of every plan. Needs the ranges. *lines is NULL if the remote
+ * calls do not matter. False if out of memory. */
 bool fit_remote_lines(struct remote_lines **lines, struct scope *scope,
                       const struct problem *problem);
 
