@@ -6,7 +6,8 @@
 
 Each has 5 to 12 services on 2 to 6 processors, with figures that make plans hard to tell apart.
 Half of them have up to three further fields. It exits with 2 if a proof takes over 20 ms.
---check holds each answer against a program over subsets, and exits with 1 at the first that differs.
+--check holds each answer against a program over subsets, and exits with 1 if one differs.
+That takes a minute or two for each thousand.
 """
 
 import argparse
@@ -85,8 +86,8 @@ def agrees_with_subsets(program: str, instance: families.Instance, answer: dict[
     """There must be a plan as good as the answer's, and none below its bound."""
 
     def has_plan_within(value: float) -> bool:
-        output = subprocess.check_output([program, repr(value)], input=json.dumps(instance).encode())
-        return bool(json.loads(output))
+        text = json.dumps(instance).encode()
+        return bool(json.loads(subprocess.check_output([program, repr(value)], input=text)))
 
     if answer["value"] is not None and not has_plan_within(answer["value"]):
         return False

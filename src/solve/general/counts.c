@@ -12,7 +12,7 @@ enum {
 
 #define TARGETS_MOST_LISTS 1e7        /* With more, the first target alone takes seconds. */
 #define TARGETS_LEAST_EFFORT 48000000 /* The other bounds settle the easy instances sooner. */
-#define TARGET_SHARE 0.2              /* Of the gap: so each costs about half of all before it. */
+#define TARGET_SHARE 0.2              /* Of the gap: a target left unfinished gains nothing. */
 #define TARGET_LEAST_STEP 0.0025      /* Of the period. */
 #define CUT_SHARE 0.4 /* Of the trials' work: more cuts would save less than that. */
 
@@ -242,24 +242,18 @@ void try_counts(struct counts *counts, struct scope *scope, const struct problem
 {
     struct search *search = scope->search;
     const struct model *model = search->model;
-    if (counts->is_out)
-        return;
-    if (!counts->processors) {
+    if (!counts->is_out && !counts->processors) {
         counts->is_out = !ALLOCATE(scope, counts->processors, model->m);
         for (int u = 0; !counts->is_out && u < model->m; u++) {
             counts->processors[u] = model->processors[u];
             counts->processors[u].optional_replicas = 0;
         }
     }
-    /* There are fewer as the rent falls, so too many now may be few enough later. */
-    struct walk walk = {counts,
-                        scope,
-                        problem,
-                        search,
-                        search_work(search) + COUNTS_LISTING_WORK,
-                        .only_counts = true};
     if (counts->is_out)
         return;
+    /* There are fewer as the rent falls, so too many now may be few enough later. */
+    uint64_t end = search_work(search) + COUNTS_LISTING_WORK;
+    struct walk walk = {counts, scope, problem, search, end, .only_counts = true};
     bool are_few = !counts->has_targets && walk_all(&walk) != UNDECIDED;
     if (!counts->has_targets && (!are_few || search->settings.no_shortcuts) &&
         targets_suit(search, effort))

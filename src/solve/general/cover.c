@@ -218,8 +218,7 @@ static double weigh(struct cover *cover, const struct multipliers *by,
 }
 
 /* What inner link u adds, with what the services before it lose by not having processor u to
- * choose from. Call it for each link in turn. Negative if
- * the search is to stop. */
+ * choose from. Call it for each link in turn. Negative if the search is to stop. */
 static double bound_link(struct cover *cover, const struct multipliers *by, int u, double floor,
                          int passes)
 {
@@ -263,10 +262,9 @@ double cover_bound(const struct problem *problem, double *weights, uint64_t effo
     cover.drops = cover.taken + model->n;
     cover.earlier = cover.drops + model->n;
     double constant = weigh(&cover, &by, lines);
-    uint64_t passes =
-        constant < 0
-            ? 0
-            : effort / (cover.pass_work * COVER_USUAL_SLOPES * (uint64_t)(model->m + 1) / 2);
+    /* A link's curve ends about halfway. */
+    uint64_t slopes = COVER_USUAL_SLOPES * (uint64_t)(model->m + 1) / 2;
+    uint64_t passes = constant < 0 ? 0 : effort / (cover.pass_work * slopes);
     if (passes < COVER_LEAST_PASSES)
         return 0;
     size_t rows = cover.sample->words * WORD_BITS;
