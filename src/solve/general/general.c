@@ -5,7 +5,7 @@
  *   anneal.c      improves the plan, by moves that keep `after`
  *   relaxation    improves the bound: a quicker method solves the model with its rules dropped
  *   lagrangian.c  improves the bound too, where there are limits or replicas to choose
- *   counts.c      settles sizing with few processors, one list of counts at a time
+ *   counts.c      settles sizing, one list of counts at a time
  *   cover.c       improves the bound too, for a sample
  *   sweeps.c      improves both, by a beam over sets of services that widens until it is exact
  *
@@ -110,7 +110,11 @@ static void solve_relaxation(struct general *general)
 static void improve_bound(struct general *general)
 {
     struct search *search = general->search;
-    try_counts(&general->counts, general->relaxation_scope, COUNTS_SHARE * general->effort);
+    /* With few services, the sweep of the first or second round is nearly always exhaustive. */
+    if (has_few_services(search) && general->round < 2)
+        return;
+    try_counts(&general->counts, general->relaxation_scope, &general->problem,
+               COUNTS_SHARE * general->effort);
     if (search_spend(search, 0))
         solve_relaxation(general);
     if (general->round >= (general->is_small ? LAGRANGIAN_SMALL_ROUND : 1) &&
@@ -218,7 +222,7 @@ static void run_rounds(struct general *general)
     general->sweeps.is_small = general->is_small;
     general->sweeps.width = general->is_small ? SETS_SMALL_WIDTH : 1;
     general->sweeps.next_work = n * n * (uint64_t)general->problem.m * 30;
-    if (general->is_small && n <= SETS_FEW_SERVICES && search_spend(search, 0)) {
+    if (has_few_services(search) && search_spend(search, 0)) {
         general->sweeps.width = SETS_FEW_WIDTH;
         for (int k = 0; k < 2 && search_spend(search, 0); k++)
             search_sets(general);
