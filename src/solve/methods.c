@@ -123,12 +123,12 @@ void run_method(struct search *search, enum method method)
     methods[method].run(search);
 }
 
-/* The period method is usually the quickest, but is slow where many plans nearly tie. With few
- * services the general search's tables take the same time whatever the figures. */
+/* The latency and period methods are usually the quickest, but are slow where many plans nearly
+ * tie. With few services the general search's tables take the same time whatever the figures. */
 static uint64_t work_before_next_method(const struct search *search, enum method method)
 {
-    uint64_t work = method == METHOD_PERIOD ? table_work(search) : 0;
-    return work > 0 && work <= SETS_CHEAP_TABLES ? PERIOD_TABLES_WORTH * work + PERIOD_LEAST_TURN
+    uint64_t work = method == METHOD_PERIOD || method == METHOD_LATENCY ? table_work(search) : 0;
+    return work > 0 && work <= SETS_CHEAP_TABLES ? SETS_TABLES_WORTH * work + SETS_LEAST_TURN
                                                  : UINT64_MAX;
 }
 

@@ -1,15 +1,5 @@
 #include "solve/general/capacity.h"
 
-enum {
-    MOST_CUTS = 512,  /* Every list of counts that survives is held against them all. */
-    WEIGHT_STEPS = 40 /* Towards the weights of a cut, which need not be the best. */
-};
-
-/* The first of those steps, for a processor with twice the work that it has room for. */
-#define WEIGHT_STEP 0.15
-/* The next plan found will be a little quicker, so a cut needs this much to spare to be of use. */
-#define CUT_MARGIN 0.003
-
 /* The most weighted capacity that the counts can come to. */
 static double most_capacity(const struct model *model, const double *weights,
                             const struct processor *counts, int fixed, double spare)
@@ -72,7 +62,7 @@ static bool choose_weights(const struct capacity_cuts *cuts, const struct proble
     for (int u = 0; u < m; u++)
         weights[u] = nearest[u] / nearest[m - 1];
     double highest = period;
-    for (int step = 1; step <= WEIGHT_STEPS; step++) {
+    for (int step = 1; step <= CUTS_WEIGHT_STEPS; step++) {
         const double *busy = cuts->busy;
         double least = INFINITY;
         for (int k = 0; k < cuts->count; k++) {
@@ -85,11 +75,11 @@ static bool choose_weights(const struct capacity_cuts *cuts, const struct proble
             memcpy(chosen, weights, (size_t)m * sizeof *chosen);
         }
         for (int u = 0; u < m; u++)
-            weights[u] *=
-                1 + WEIGHT_STEP / sqrt(step) * smaller(busy[u] / (replicas[u] * period) - 1, 2);
+            weights[u] *= 1 + CUTS_WEIGHT_STEP / sqrt(step) *
+                                  smaller(busy[u] / (replicas[u] * period) - 1, 2);
     }
-    search_spend(problem->search, WEIGHT_STEPS * cell(m, cuts->count, 0));
-    return highest > period * (1 + CUT_MARGIN);
+    search_spend(problem->search, CUTS_WEIGHT_STEPS * cell(m, cuts->count, 0));
+    return highest > period * (1 + CUTS_MARGIN);
 }
 
 bool add_cut(struct capacity_cuts *cuts, struct scope *scope, const struct problem *problem,
@@ -98,9 +88,9 @@ bool add_cut(struct capacity_cuts *cuts, struct scope *scope, const struct probl
     int m = problem->m;
     if (!cuts->weights && !cuts->are_out)
         cuts->are_out = !lagrangian_suits(problem->search) ||
-                        !ALLOCATE(scope, cuts->weights, MOST_CUTS * m) ||
-                        !ALLOCATE(scope, cuts->busy, MOST_CUTS * m);
-    if (cuts->are_out || cuts->count == MOST_CUTS)
+                        !ALLOCATE(scope, cuts->weights, CUTS_MOST * m) ||
+                        !ALLOCATE(scope, cuts->busy, CUTS_MOST * m);
+    if (cuts->are_out || cuts->count == CUTS_MOST)
         return false;
     double *weights = cuts->weights + cell(m, cuts->count, 0);
     if (!choose_weights(cuts, problem, counts, period, weights))

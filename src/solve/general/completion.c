@@ -5,9 +5,6 @@
 
 enum { SURVEY_WORK = 5, SAMPLE_SURVEY_WORK = 15 };
 
-/* Enough for 12 services on 6 processors with 16 optional replicas. */
-#define BUDGETED_LOADS_WORK 3000000
-
 static int sum_count(const struct completion *completion)
 {
     return SUM_QUOTAS + completion->quotas;
@@ -171,7 +168,7 @@ bool completion_heed_budget(struct completion *completion)
     const struct model *model = search->model;
     double spare = model->max_replicas - model_least_replicas(model);
     if (completion->budgeted || !completion->has_needs ||
-        (spare + 1) * (double)table_work(search) > BUDGETED_LOADS_WORK)
+        (spare + 1) * (double)table_work(search) > SETS_BUDGETED_LOADS_WORK)
         return true;
     return ALLOCATE(completion->scope, completion->budgeted, model->m) &&
            budgeted_loads_init(completion->budgeted, completion->scope, &completion->states) &&

@@ -5,17 +5,6 @@
 #include "solve/search/limits.h"
 #include "solve/search/relay.h"
 
-enum {
-    MOST_REFUTED = 16384,     /* Some seconds of trials. */
-    TARGETS_MOST_CELLS = 1000 /* With more, a second holds too few trials to be of use. */
-};
-
-#define TARGETS_MOST_LISTS 1e7        /* With more, the first target alone takes seconds. */
-#define TARGETS_LEAST_EFFORT 48000000 /* The other bounds settle the easy instances sooner. */
-#define TARGET_SHARE 0.2              /* Of the gap: a target left unfinished gains nothing. */
-#define TARGET_LEAST_STEP 0.0025      /* Of the period. */
-#define CUT_SHARE 0.4 /* Of the trials' work: more cuts would save less than that. */
-
 bool counts_suit(const struct search *search)
 {
     const struct model *model = search->model;
@@ -120,7 +109,7 @@ static bool misses_target(struct walk *walk, int u, double spare)
 static bool cut_off(struct walk *walk)
 {
     struct counts *counts = walk->counts;
-    while ((double)counts->cut_work <= CUT_SHARE * (double)counts->trial_work) {
+    while ((double)counts->cut_work <= CUTS_SHARE * (double)counts->trial_work) {
         uint64_t start = search_work(walk->search);
         bool is_added =
             add_cut(&counts->cuts, walk->scope, walk->problem, counts->processors, counts->target);
@@ -147,7 +136,8 @@ static enum verdict visit(struct walk *walk, double spare, double rent)
     if (is_refuted(walk) || (counts->has_targets && cut_off(walk)))
         return REFUTED;
     uint64_t start = search_work(walk->search);
-    enum verdict verdict = counts->refuted_count < MOST_REFUTED ? try_these(walk) : UNDECIDED;
+    enum verdict verdict =
+        counts->refuted_count < COUNTS_MOST_REFUTED ? try_these(walk) : UNDECIDED;
     counts->trial_work += search_work(walk->search) - start;
     return verdict != REFUTED || note_refuted(walk) ? verdict : UNDECIDED;
 }

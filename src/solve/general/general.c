@@ -224,14 +224,17 @@ static void run_rounds(struct general *general)
     general->sweeps.next_work = n * n * (uint64_t)general->problem.m * 30;
     if (has_few_services(search) && search_spend(search, 0)) {
         general->sweeps.width = SETS_FEW_WIDTH;
-        for (int k = 0; k < 2 && search_spend(search, 0); k++)
+        for (int k = 0; k < 3 && search_spend(search, 0); k++)
             search_sets(general);
     }
     for (int idle = 0; goes_on(search) && idle < MOST_IDLE_ROUNDS; general->round++) {
         double value = search_value(search);
+        double bound = search_bound(search);
         run_quick_method(general);
         search_in_parallel(search, 3, run_part, general);
-        idle = general->sweeps.are_out && search_value(search) == value ? idle + 1 : 0;
+        bool has_gained = search_value(search) < value ||
+                          (!general->method_is_out && search_bound(search) > bound);
+        idle = general->sweeps.are_out && !has_gained ? idle + 1 : 0;
         if (general->round % 2 && goes_on(search) && !search_has_plan(search) &&
             search->traits & LIMIT_TRAITS)
             minimise_limited_measure(search, 4 * general->effort);

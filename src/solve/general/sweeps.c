@@ -5,13 +5,6 @@
 #include "solve/search/meter.h"
 #include "solve/search/target.h"
 
-/* With few services. */
-enum {
-    FEW_TABLES_FACTOR = 4, /* A period takes several sweeps, so dearer tables pay at once. */
-    FEW_LAST_BEAM = 128,   /* A wider beam costs a good part of an exhaustive sweep, */
-    FEW_FULL_WIDTH = 65536 /* for which this has room. */
-};
-
 double value_ceiling(const struct search *search)
 {
     const struct model *model = search->model;
@@ -151,7 +144,8 @@ static bool prepare_bounds(struct sweeps *sweeps)
     uint64_t work = completion_table_work(completion);
     bool by_period = search->model->objective == PLACER_PERIOD;
     bool has_few = has_few_services(search);
-    bool are_cheap = work / (has_few && by_period ? FEW_TABLES_FACTOR : 1) <= SETS_CHEAP_TABLES;
+    bool are_cheap =
+        work / (has_few && by_period ? SETS_FEW_TABLES_FACTOR : 1) <= SETS_CHEAP_TABLES;
     bool would_pay = are_cheap || work <= sweeps->next_work;
     if (search->traits & TRAIT_MANY_ORDERS && (search->settings.no_shortcuts || !would_pay))
         return completion->has_queues || completion_make_queues(completion);
@@ -168,8 +162,8 @@ static bool prepare_bounds(struct sweeps *sweeps)
 /* After a sweep at the true ceiling that was too narrow. */
 static bool widen_for_few(struct sweeps *sweeps)
 {
-    bool was_last_beam = sweeps->width >= FEW_LAST_BEAM;
-    sweeps->width = was_last_beam ? FEW_FULL_WIDTH : FEW_LAST_BEAM;
+    bool was_last_beam = sweeps->width >= SETS_FEW_LAST_WIDTH;
+    sweeps->width = was_last_beam ? SETS_FEW_FULL_WIDTH : SETS_FEW_LAST_WIDTH;
     return completion_heed_limits(&sweeps->completion) &&
            (!was_last_beam || completion_heed_budget(&sweeps->completion));
 }
@@ -184,7 +178,7 @@ void sweep_and_widen(struct sweeps *sweeps, uint64_t effort)
         return;
     double ceiling = value_ceiling(search);
     bool is_quick = has_few_services(search) && sweeps->completion.has_tables &&
-                    sweeps->width <= FEW_FULL_WIDTH;
+                    sweeps->width <= SETS_FEW_FULL_WIDTH;
     struct sweep_result result = is_quick ? sweep(sweeps, 0, BEST_PLAN) : descend(sweeps, effort);
     /* An exact sweep that settles nothing has met figures too small, or too near a limit, to tell.
      */
@@ -192,7 +186,7 @@ void sweep_and_widen(struct sweeps *sweeps, uint64_t effort)
                                             value_ceiling(search) == ceiling);
     if (sweeps->are_out || result.exhaustive)
         return;
-    if (is_quick && sweeps->width < FEW_FULL_WIDTH) {
+    if (is_quick && sweeps->width < SETS_FEW_FULL_WIDTH) {
         sweeps->next_work = 0;
         sweeps->are_out = search_spend(search, 0) && !widen_for_few(sweeps);
         return;

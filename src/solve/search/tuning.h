@@ -88,8 +88,6 @@
 
 #define FLUID_RESOLUTION 1e-4        /* Far finer than the fluid bound is tight. */
 #define PERIOD_QUICK_SEARCHES 60     /* Enough to bisect down to rounding. */
-#define PERIOD_TABLES_WORTH 10       /* The general search needs about so many tables, */
-#define PERIOD_LEAST_TURN 500000     /* and this much work to start. */
 #define PERIOD_SHORTEST_ROUND 30000  /* Short rounds answer a quick search at once, */
 #define PERIOD_LONGEST_ROUND 4000000 /* and long ones pay for starting threads. */
 #define FILL_WORK_PER_CELL 1000      /* A try at filling gets about what some relaxations cost, */
@@ -187,6 +185,17 @@
 #define COUNTS_MOST_PROCESSORS 16  /* More would have too many, */
 #define COUNTS_LISTING_WORK 200000 /* as would a list that takes longer than this. */
 #define COUNTS_SHARE 24 /* Times a round's effort: where they are few, they settle it soonest. */
+#define COUNTS_MOST_REFUTED 16384     /* Some seconds of trials. */
+#define TARGETS_MOST_CELLS 1000       /* With more, a second holds too few trials to be of use. */
+#define TARGETS_MOST_LISTS 1e7        /* With more, the first target alone takes seconds. */
+#define TARGETS_LEAST_EFFORT 48000000 /* The other bounds settle the easy instances sooner. */
+#define TARGET_SHARE 0.2              /* Of the gap: a target left unfinished gains nothing. */
+#define TARGET_LEAST_STEP 0.0025      /* Of the period. */
+#define CUTS_SHARE 0.4       /* Of the trials' work: more Benders cuts would save less than that. */
+#define CUTS_MOST 512        /* Every list of counts that survives is held against them all. */
+#define CUTS_WEIGHT_STEPS 40 /* Towards the weights of a cut, which need not be the best. */
+#define CUTS_WEIGHT_STEP 0.15 /* The first, for a processor with twice the work that fits. */
+#define CUTS_MARGIN 0.003     /* To spare, as the next plan found will be a little quicker. */
 #define RULES_SHARE                                                                                \
     24                          /* Times a round's effort, for the latency or the period method.   \
                                  */
@@ -196,13 +205,20 @@
 #define FIRST_FIT_PATIENCE 1.2  /* A service waits for its best place if here is so much dearer. */
 #define FIRST_FIT_BRIEF_CELLS (1 << 19) /* One pass over so many takes a few milliseconds. */
 #define FOREST_ROUNDS 6                 /* Later choices of parents seldom raise the bound. */
-#define SETS_FEW_SERVICES 12       /* The search over sets ends before anything else would pay, */
-#define SETS_FEW_WIDTH 16          /* though a narrow sweep must find it a plan first. */
-#define SETS_SMALL_SERVICES 32     /* It is likely to finish, */
-#define SETS_SMALL_SHARE 6         /* and gets this many times the effort, */
-#define SETS_SMALL_WIDTH 16        /* from this width. */
-#define SETS_EARLY_WORK 3000000    /* A sweep this cheap need not wait for its round. */
-#define SETS_CHEAP_TABLES 400000   /* Exact tables that take no more are made at once, */
+#define SETS_FEW_SERVICES 12      /* The search over sets ends before anything else would pay, */
+#define SETS_FEW_WIDTH 16         /* though a narrow sweep must find it a plan first. */
+#define SETS_FEW_LAST_WIDTH 128   /* A wider one costs a good part of an exhaustive sweep, */
+#define SETS_FEW_FULL_WIDTH 65536 /* for which this has room. */
+#define SETS_FEW_TABLES_FACTOR 4  /* A period takes several sweeps, so dearer tables pay at once.  \
+                                   */
+#define SETS_BUDGETED_LOADS_WORK 3000000 /* For 12 services on 6 processors, and 16 replicas. */
+#define SETS_SMALL_SERVICES 32           /* It is likely to finish, */
+#define SETS_SMALL_SHARE 6               /* and gets this many times the effort, */
+#define SETS_SMALL_WIDTH 16              /* from this width. */
+#define SETS_EARLY_WORK 3000000          /* A sweep this cheap need not wait for its round. */
+#define SETS_CHEAP_TABLES 400000         /* Exact tables that take no more are made at once, */
+#define SETS_TABLES_WORTH 10             /* A quicker method gets as long as so many of them, */
+#define SETS_LEAST_TURN 500000           /* and this much more, before it hands over. */
 #define SETS_TABLED_WIDTH 256      /* and leave so few labels that the width starts again here. */
 #define SETS_BISECTED_GAP 0.03     /* Few labels lie within this of the least period. */
 #define SETS_COUNTS_PER_WIDTH 4    /* Counts of replicas that one label may try. */
