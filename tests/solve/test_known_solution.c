@@ -8,6 +8,8 @@
 #include "solve/general/parts.h"
 #include "solve/heuristics/construction.h"
 #include "solve/heuristics/weights.h"
+#include "solve/latency/latency.h"
+#include "solve/period/period.h"
 #include "solve/problem/symmetry.h"
 #include "solve/search/limits.h"
 #include "support/exhaustive.h"
@@ -85,6 +87,28 @@ static void try_counts_first(struct search *search)
         solve_model(search);
 }
 
+/* In a whole solve the search over sets would settle these first, or make up for a method that gave
+ * up. */
+static void run_with_rules(struct search *search)
+{
+    enum { TURN = 20000 };
+    SCOPED struct scope scope = {.search = search};
+    offer_first_plan(search);
+    if (search_has_plan(search) && latency_takes_rules(search)) {
+        struct latency_solver *solver = latency_open(&scope);
+        while (solver && latency_advance(solver, TURN))
+            continue;
+        latency_close(solver);
+    } else if (search_has_plan(search) && period_takes_rules(search)) {
+        struct period_solver *solver = period_open(&scope);
+        while (solver && period_advance(solver, TURN))
+            continue;
+        period_close(solver);
+    } else {
+        solve_model(search);
+    }
+}
+
 static const struct engine {
     const char *name;
     void (*run)(struct search *search);
@@ -97,11 +121,11 @@ static const struct engine {
     {"fixed", solve_model, -1, PLACER_FIXED, ALL_TRAITS, false, 1000},
     {"rank", solve_model, PLACER_LATENCY, PLACER_FREE, TRAIT_AFTER | TRAIT_DELAY, false, 200},
     {"latency", solve_model, PLACER_LATENCY, PLACER_FREE, PLAIN_TRAITS, false, 300},
-    {"latency with rules", solve_model, PLACER_LATENCY, PLACER_FREE,
+    {"latency with rules", run_with_rules, PLACER_LATENCY, PLACER_FREE,
      (ALL_TRAITS | TRAIT_OCCUPIES) & ~TRAIT_MAX_LATENCY, false, 300},
     {"period", solve_model, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, false, 200},
-    {"period with rules", solve_model, PLACER_PERIOD, PLACER_FREE, ALL_TRAITS & ~TRAIT_MAX_PERIOD,
-     false, 300},
+    {"period with rules", run_with_rules, PLACER_PERIOD, PLACER_FREE,
+     ALL_TRAITS & ~TRAIT_MAX_PERIOD, false, 300},
     {"makespan", solve_model, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, true, 300},
     {"general", solve_model, -1, PLACER_FREE, ALL_TRAITS, false, 300},
     {"general in a fixed order", run_general, -1, PLACER_FIXED, ALL_TRAITS & ~TRAIT_AFTER, false,

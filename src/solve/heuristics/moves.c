@@ -3,7 +3,8 @@
  * keeps overrunning gains weight, so the weights come to say what its time is worth. A move sends
  * a service to another processor, and mostly sends one from there back.
  *
- * For the latency the energy is the latency itself. Moves keep `after`. They may break the other rules, at a penalty whose weight adapts likewise. */
+ * For the latency the energy is the latency itself. Moves keep `after`. They may break the other
+ * rules, at a penalty whose weight adapts likewise. */
 #include "solve/heuristics/moves.h"
 
 enum { WORK_PER_BATCH = 10000 };

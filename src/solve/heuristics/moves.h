@@ -1,4 +1,4 @@
-/* Finds good plans by simulated annealing over the services' hosts, in runs that can pause and go on. */
+/* Simulated annealing over the services' hosts, in runs that can pause and go on. */
 #ifndef PLACER_SOLVE_HEURISTICS_MOVES_H
 #define PLACER_SOLVE_HEURISTICS_MOVES_H
 

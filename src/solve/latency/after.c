@@ -12,7 +12,7 @@ static int processor_of(const struct slots *slots, const struct step *step)
     return slots->items[step->slot].processor;
 }
 
-static void find_windows(const struct slots *slots, const struct node *node, int *first, int *last)
+static void read_windows(const struct slots *slots, const struct node *node, int *first, int *last)
 {
     for (int i = 0; i < slots->n; i++) {
         first[i] = slots->m;
@@ -47,7 +47,7 @@ bool keep_after_between_processors(const struct slots *slots, struct node *node,
     int *first = tally, *last = tally + slots->n;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        find_windows(slots, node, first, last);
+        read_windows(slots, node, first, last);
         narrow_windows(slots->search->model, first, last);
         for (int t = 0; t < node->count; t++) {
             struct step *step = &node->steps[t];
@@ -73,19 +73,89 @@ struct forest {
     int *head;   /* Of each service's block. */
 };
 
-/* Of service i's leaders that are fixed to its processor, the one that would most like to run late.
- */
-static int chosen_leader(const struct slots *slots, const struct node *node, int i)
+/* The leaders of a fixed service that are fixed to its processor, the added ones included. */
+struct near_leaders {
+    int count;
+    int items[MOST_RULED_SERVICES + MOST_ADDED_EDGES];
+};
+
+static void list_near_leaders(const struct slots *slots, const struct node *node, int i,
+                              struct near_leaders *near)
 {
     struct service_list leaders = leaders_of(slots->search->model, i);
-    int chosen = -1;
+    near->count = 0;
     for (int e = 0; node->fixed[i] != NO_SLOT && e < leaders.count; e++) {
-        int leader = leaders.items[e], s = node->fixed[leader];
-        if (s != NO_SLOT && slots->items[s].processor == slots->items[node->fixed[i]].processor &&
-            (chosen < 0 || s > node->fixed[chosen]))
+        int s = node->fixed[leaders.items[e]];
+        if (s != NO_SLOT && slots->items[s].processor == slots->items[node->fixed[i]].processor)
+            near->items[near->count++] = leaders.items[e];
+    }
+    for (int e = 0; e < node->added_count; e++) {
+        if (node->added[e].follower == i)
+            near->items[near->count++] = node->added[e].leader;
+    }
+}
+
+/* Marks all on their processor that the listed services must follow, directly or not. */
+static void mark_ancestors(const struct slots *slots, const struct node *node, const int *services,
+                           int count, bool *is_ancestor)
+{
+    int waiting[2 * MOST_RULED_SERVICES + MOST_ADDED_EDGES];
+    struct near_leaders near;
+    memset(is_ancestor, 0, (size_t)slots->n * sizeof *is_ancestor);
+    memcpy(waiting, services, (size_t)count * sizeof *services);
+    uint64_t work = 0;
+    while (count > 0) {
+        list_near_leaders(slots, node, waiting[--count], &near);
+        for (int e = 0; e < near.count; e++) {
+            if (!is_ancestor[near.items[e]])
+                waiting[count++] = near.items[e];
+            is_ancestor[near.items[e]] = true;
+        }
+        work += 20 + 5 * (uint64_t)near.count;
+    }
+    search_spend(slots->search, work);
+}
+
+/* Of service i's leaders on its processor that no other must follow, the one that would most like
+ * to run late; or -1. */
+static int chosen_leader(const struct slots *slots, const struct node *node, int i)
+{
+    struct near_leaders near;
+    bool is_ancestor[MOST_RULED_SERVICES];
+    list_near_leaders(slots, node, i, &near);
+    if (near.count < 2)
+        return near.count ? near.items[0] : -1;
+    mark_ancestors(slots, node, near.items, near.count, is_ancestor);
+    int chosen = -1;
+    for (int e = 0; e < near.count; e++) {
+        int leader = near.items[e];
+        if (!is_ancestor[leader] && (chosen < 0 || node->fixed[leader] > node->fixed[chosen]))
             chosen = leader;
     }
     return chosen;
+}
+
+bool find_unordered_leaders(const struct slots *slots, const struct node *node, struct edge *pair)
+{
+    bool has_run[MOST_RULED_SERVICES] = {0};
+    bool is_ancestor[MOST_RULED_SERVICES];
+    struct near_leaders near;
+    for (int t = 0; t < node->count && node->added_count < MOST_ADDED_EDGES; t++) {
+        int i = slots->items[node->steps[t].slot].service;
+        if (i == NO_SERVICE || node->fixed[i] == NO_SLOT)
+            continue;
+        has_run[i] = true;
+        list_near_leaders(slots, node, i, &near);
+        for (int e = 0; e < near.count; e++) {
+            if (has_run[near.items[e]])
+                continue;
+            *pair = (struct edge){near.items[e], chosen_leader(slots, node, i)};
+            mark_ancestors(slots, node, &pair->follower, 1, is_ancestor);
+            if (pair->leader != pair->follower && !is_ancestor[pair->leader])
+                return true;
+        }
+    }
+    return false;
 }
 
 /* The block of least rank among those that would overtake their leader's can run straight after it
@@ -207,7 +277,7 @@ static void reorder(const struct slots *slots, struct node *node, struct forest 
 
 void keep_after_within_processors(const struct slots *slots, struct node *node)
 {
-    bool is_broken = false;
+    bool is_broken = node->added_count > 0;
     for (int i = 0; !is_broken && i < slots->n; i++) {
         int leader = chosen_leader(slots, node, i);
         is_broken = leader >= 0 && node->fixed[leader] > node->fixed[i];

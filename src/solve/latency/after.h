@@ -14,4 +14,9 @@ bool keep_after_between_processors(const struct slots *slots, struct node *node,
  * Does nothing if out of memory. */
 void keep_after_within_processors(const struct slots *slots, struct node *node);
 
+/* Where that order breaks `after`, some service has two leaders on its processor that may run
+ * either way round. Finds such a pair, for a split on their order. False if there is none, or no
+ * room for another edge. */
+bool find_unordered_leaders(const struct slots *slots, const struct node *node, struct edge *pair);
+
 #endif

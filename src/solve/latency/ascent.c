@@ -8,7 +8,7 @@ bool ascent_init(struct ascent *ascent, struct scope *scope, struct lattice *lat
     int n = lattice->slots->n;
     int all = lattice->slots->multipliers;
     *ascent = (struct ascent){.lattice = lattice, .descent = descent, .estimated_at = INFINITY};
-    ALLOCATE(scope, ascent->services, all);
+    ALLOCATE(scope, ascent->index, all);
     ALLOCATE(scope, ascent->home, n);
     ALLOCATE(scope, ascent->path.takes, n);
     ALLOCATE(scope, ascent->path.slot, n);
@@ -62,7 +62,7 @@ static void couple_multipliers(struct ascent *ascent)
 static const double *coupling_of(const struct ascent *ascent, int coordinate)
 {
     int n = ascent->lattice->slots->n;
-    return &ascent->coupling[cell(n, ascent->services[coordinate] - n, 0)];
+    return &ascent->coupling[cell(n, ascent->index[coordinate] - n, 0)];
 }
 
 static void follow_best_plan(struct ascent *ascent)
@@ -89,7 +89,7 @@ static void choose_coordinates(struct ascent *ascent)
         if (ascent->node->fixed[i] != NO_SLOT)
             continue;
         double size = (ascent->size[i] + fabs(ascent->node->multiplier[i])) / ascent->unit;
-        ascent->services[count] = i;
+        ascent->index[count] = i;
         ascent->scale[count++] = sqrt(size + ASCENT_LEAST_SIZE);
     }
     ascent->free = count;
@@ -97,22 +97,22 @@ static void choose_coordinates(struct ascent *ascent)
         int k = rule_multiplier(slots, ON_SIZE, u);
         const struct link_charges *link = &ascent->lattice->charges.link[u];
         double size = (ascent->link_time[u] + fabs(ascent->node->multiplier[k])) / ascent->unit;
-        ascent->services[count] = k;
+        ascent->index[count] = k;
         ascent->scale[count] = sqrt(size + ASCENT_LEAST_SIZE);
         count += link->least_size < link->most_size;
     }
     int unbounded = count;
     for (int u = 0; slots->rules && u < slots->m; u++) {
         if (slots->rules & TRAIT_MEMORY && slots->search->model->processors[u].memory < INFINITY) {
-            ascent->services[count] = rule_multiplier(slots, ON_MEMORY, u);
+            ascent->index[count] = rule_multiplier(slots, ON_MEMORY, u);
             ascent->scale[count++] = ASCENT_MEMORY_SCALE;
         }
         if (slots->search->model->processors[u].min_services > 0) {
-            ascent->services[count] = rule_multiplier(slots, ON_COUNT, u);
+            ascent->index[count] = rule_multiplier(slots, ON_COUNT, u);
             ascent->scale[count++] = ASCENT_COUNT_SCALE;
         }
         if (slots->rules & TRAIT_MAX_PERIOD) {
-            ascent->services[count] = rule_multiplier(slots, ON_TIME, u);
+            ascent->index[count] = rule_multiplier(slots, ON_TIME, u);
             ascent->scale[count++] = ASCENT_TIME_SCALE;
         }
     }
@@ -127,11 +127,11 @@ static double read_slope(struct ascent *ascent)
     lattice_trace(ascent->lattice, &ascent->path);
     double rise = 0;
     for (int k = 0; k < ascent->bundle.size; k++) {
-        int i = ascent->services[k];
+        int i = ascent->index[k];
         double slope = k < ascent->free ? 1 - ascent->path.takes[i] : ascent->path.excess[i];
         for (int j = 0; k >= ascent->free && j < ascent->free; j++)
-            slope += coupling_of(ascent, k)[ascent->services[j]] *
-                     (1 - ascent->path.takes[ascent->services[j]]);
+            slope += coupling_of(ascent, k)[ascent->index[j]] *
+                     (1 - ascent->path.takes[ascent->index[j]]);
         ascent->slope[k] = slope * ascent->scale[k];
         rise += ascent->slope[k] * ascent->move[k];
     }
@@ -200,16 +200,16 @@ bool ascent_step(struct ascent *ascent)
     int unbounded = ascent->bundle.size - ascent->bundle.bounded;
     for (int k = unbounded; k < ascent->bundle.size; k++)
         ascent->bundle.least_move[k] =
-            -node->multiplier[ascent->services[k]] / (ascent->scale[k] * ascent->unit);
+            -node->multiplier[ascent->index[k]] / (ascent->scale[k] * ascent->unit);
     double predicted = bundle_propose(&ascent->bundle, node->step_size, ascent->move, &work);
     ascent->predicted = predicted * ascent->unit;
     for (int k = 0; k < ascent->bundle.size; k++) {
-        int i = ascent->services[k];
+        int i = ascent->index[k];
         ascent->trial[i] = node->multiplier[i] + ascent->move[k] * ascent->scale[k] * ascent->unit;
         ascent->trial[i] = k < unbounded ? ascent->trial[i] : larger(ascent->trial[i], 0);
         for (int j = 0; k >= ascent->free && j < ascent->free; j++)
-            ascent->trial[ascent->services[j]] += coupling_of(ascent, k)[ascent->services[j]] *
-                                                  (ascent->trial[i] - node->multiplier[i]);
+            ascent->trial[ascent->index[j]] +=
+                coupling_of(ascent, k)[ascent->index[j]] * (ascent->trial[i] - node->multiplier[i]);
     }
     if (!search_spend(search, work) || !lattice_solve(ascent->lattice, ascent->trial, false))
         return false;
@@ -221,7 +221,7 @@ bool ascent_step(struct ascent *ascent)
         bundle_accept(&ascent->bundle, node->step_size, gain);
         ascent->best = ascent->lattice->bound;
         for (int k = 0; k < ascent->bundle.size; k++)
-            node->multiplier[ascent->services[k]] = ascent->trial[ascent->services[k]];
+            node->multiplier[ascent->index[k]] = ascent->trial[ascent->index[k]];
         height = 0;
     }
     adapt_step_size(ascent, gain, height, predicted);

@@ -24,8 +24,8 @@ struct ascent {
     struct bundle bundle;
     struct path path;
     double unit;   /* Of the bundle's values. */
-    int *services; /* The multipliers that the bundle's coordinates stand for: first the free
-                      services', */
+    int *index;    /* The multipliers that the bundle's coordinates stand for: first the free
+                         services', */
     int free;      /* which are so many. */
     double *scale; /* For each coordinate, the change of multiplier for a move of 1. */
     double *trial, *move, *slope;
@@ -65,7 +65,8 @@ static inline bool is_relaxation_solved(const struct descent *descent, const str
 }
 
 /* Divides the node's plans between it and `other`, a copy of it, so that neither holds the
- * mixture of paths that the bound rests on. The node must have a free service. */
+ * mixture of paths that the bound rests on. The node must have a free service, or unordered
+ * leaders. */
 void ascent_split(const struct ascent *ascent, struct node *node, struct node *other);
 
 #endif

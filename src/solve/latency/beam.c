@@ -38,10 +38,8 @@ struct beam {
     struct trail trail; /* Of the slots taken. */
     struct hash_table table;
     double *scores;
-    int *bit_of; /* For each free service. */
-    struct edge {
-        int leader, follower;
-    } * edges; /* Between them, as bits. */
+    int *bit_of;        /* For each free service. */
+    struct edge *edges; /* Between them, as bits. */
     int edge_count;
     double cutoff, left_out;
 

@@ -15,7 +15,7 @@ struct descent {
     double *rest;   /* The time spent from each slot on. */
     int *target;    /* For each service, the slot it would rather have. */
     struct keyed *moves;
-    int *order;
+    int *order; /* With rules, room for 3n. */
     /* With `after`, the last plan of the relaxation, which may break it; and that plan's latency if
      * the beam found it, or else INFINITY. */
     int *relaxed;
@@ -33,6 +33,7 @@ bool descent_init(struct descent *descent, struct scope *scope, const struct slo
 void descent_load_best(struct descent *descent);
 /* Keeps `chosen` as the relaxation's plan. */
 void descent_keep_relaxed(struct descent *descent, double latency);
+/* Offers `chosen` to the search. */
 void descent_offer(struct descent *descent);
 
 /* Improves `chosen` until no single move helps, and offers the outcome to the search. */

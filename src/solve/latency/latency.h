@@ -10,10 +10,12 @@
 /* Every service must have somewhere to run. Starts from the search's best plan, if it has one. */
 void solve_latency(struct search *search);
 
-/* ---- The same method in turns, with rules, for the general search. These are as in period.h. ----
- */
+/* ---- The same method in turns, with rules. These are as in period.h. ---- */
 
-enum { LATENCY_RULES = TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES | TRAIT_MAX_PERIOD };
+enum {
+    LATENCY_RULES =
+        TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES | TRAIT_MAX_PERIOD
+};
 
 struct latency_solver;
 

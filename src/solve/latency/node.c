@@ -71,6 +71,13 @@ bool node_holds_known(const struct slots *slots, const struct node *node)
     }
     for (int i = 0; known && i < slots->n; i++)
         placed += node->fixed[i] == slots->index[i * slots->m + known->host[i]];
+    for (int e = 0; known && e < node->added_count; e++) {
+        int k = 0;
+        while (known->plan.order[k] != node->added[e].leader) {
+            if (known->plan.order[k++] == node->added[e].follower)
+                return false;
+        }
+    }
     return known && placed == slots->n;
 }
 

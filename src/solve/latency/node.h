@@ -23,6 +23,12 @@ struct step {
     double drift; /* The selectivity over its rounded value. */
 };
 
+struct edge {
+    int leader, follower;
+};
+
+enum { MOST_ADDED_EDGES = 16 };
+
 struct node {
     double bound;
     double spacing;
@@ -36,6 +42,9 @@ struct node {
     double *multiplier; /* For each service, what the relaxation pays back for taking it; then the
                            rules'. */
     int *fixed;         /* For each service, its slot if only one is left, else NO_SLOT. */
+    /* Orders that splits have chosen, each for two services fixed to one processor. */
+    struct edge added[MOST_ADDED_EDGES];
+    int added_count;
 };
 
 /* All plans, on a lattice on which every plan is floored. NULL if out of memory. Release a node

@@ -1,4 +1,5 @@
 /* Chooses how to split a node, from the mixture of paths that its bound rests on. */
+#include "solve/latency/after.h"
 #include "solve/latency/ascent.h"
 
 struct spread {
@@ -44,7 +45,7 @@ static bool split_band(const struct ascent *ascent, struct node *node, struct no
 static void split_service(const struct ascent *ascent, struct node *node, struct node *other)
 {
     const struct bundle *bundle = &ascent->bundle;
-    int service = ascent->services[0];
+    int service = ascent->index[0];
     double most = -1;
     for (int k = 0; k < ascent->free; k++) {
         double misuse = 1e-6 * ascent->scale[k];
@@ -52,7 +53,7 @@ static void split_service(const struct ascent *ascent, struct node *node, struct
             misuse += bundle->weight[p] * fabs(bundle->slopes[p * bundle->size + k]);
         if (misuse > most) {
             most = misuse;
-            service = ascent->services[k];
+            service = ascent->index[k];
         }
     }
     int steps = 0, seen = 0;
@@ -76,7 +77,8 @@ struct window {
     int behind; /* If it is fixed, the last slot before it that is a link's or a free service's. */
 };
 
-static void find_windows(const struct slots *slots, const struct node *node, struct window *windows)
+static void locate_services(const struct slots *slots, const struct node *node,
+                            struct window *windows)
 {
     for (int t = 0, behind = 0; t < node->count; t++) {
         const struct step *step = &node->steps[t];
@@ -186,12 +188,22 @@ static struct dichotomy worst_edge(const struct ascent *ascent, const struct win
     return worst;
 }
 
+static bool split_order(const struct slots *slots, struct node *node, struct node *other)
+{
+    struct edge pair;
+    if (!(slots->rules & TRAIT_AFTER) || !find_unordered_leaders(slots, node, &pair))
+        return false;
+    node->added[node->added_count++] = pair;
+    other->added[other->added_count++] = (struct edge){pair.follower, pair.leader};
+    return true;
+}
+
 /* False if the rules give no reason for a split. */
 static bool split_by_rules(const struct ascent *ascent, struct node *node, struct node *other)
 {
     const struct slots *slots = ascent->lattice->slots;
     struct window windows[MOST_RULED_SERVICES] = {0};
-    find_windows(slots, node, windows);
+    locate_services(slots, node, windows);
     double gap = search_cutoff(slots->search) - ascent->best;
     struct dichotomy edge = {.service = NO_SERVICE}, size = edge;
     if (slots->rules & TRAIT_AFTER)
@@ -203,7 +215,8 @@ static bool split_by_rules(const struct ascent *ascent, struct node *node, struc
          (edge.score > NODE_EDGE_SPLIT * gap && edge.score > size.score)))
         return split_hosts(slots, edge, node, other);
     return (size.score > NODE_SIZE_SPLIT * gap && split_hosts(slots, size, node, other)) ||
-           split_band(ascent, node, other) || split_hosts(slots, edge, node, other) ||
+           split_order(slots, node, other) || split_band(ascent, node, other) ||
+           split_hosts(slots, edge, node, other) ||
            split_hosts(slots, widest_dichotomy(ascent, windows, false), node, other);
 }
 

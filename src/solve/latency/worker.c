@@ -6,6 +6,7 @@
  * is split. The thresholds here trade time only: no bound depends on them. */
 #include "solve/latency/tree.h"
 
+#include "solve/latency/after.h"
 #include "solve/latency/ascent.h"
 #include "solve/latency/lattice.h"
 
@@ -145,7 +146,12 @@ static enum outcome run_round(struct node_worker *worker, struct node *node)
     if (outcome != GO_ON)
         return outcome;
     IN_CHECKED_BUILD bool had_known = node_holds_known(worker->slots, node);
-    /* One plan is left open only if the beam was cut short. */
+    /* With every service fixed, only their order may be left to choose. Otherwise the beam was cut
+     * short, or the plan is too near a limit to tell. */
+    struct edge pair;
+    if (ascent->free == 0 && worker->slots->rules & TRAIT_AFTER &&
+        find_unordered_leaders(worker->slots, node, &pair))
+        return SPLIT;
     if (ascent->free == 0 ||
         !lattice_tighten(&worker->lattice, node, search_cutoff(worker->search), &worker->left_out))
         return STOPPED;

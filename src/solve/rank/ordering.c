@@ -1,6 +1,7 @@
 /* Take the block of least rank. Moving it forward past a block that it need not follow costs
  * nothing, so some best order runs it first or straight after one of its leaders (Horn, 1972). With
- * one leader the two become one block. With several, each is tried in turn. */
+ * one leader the two become one block. The same holds from the other end, for the block of greatest
+ * rank and its followers. Where both have several, each leader is tried in turn. */
 #include "solve/rank/ordering.h"
 
 #include "solve/problem/rank_key.h"
@@ -12,8 +13,9 @@ enum { ABSENT = -1, UNLINKED = -2 };
 /* The members that have a leader or a follower among the members. */
 struct linked {
     uint64_t open; /* The blocks that have no place yet. */
-    int placed_count;
-    unsigned char placed[MOST_LINKED]; /* The others, by rising rank. */
+    int placed_count, tail_count;
+    unsigned char placed[MOST_LINKED]; /* The others: from the front, by rising rank, */
+    unsigned char tail[MOST_LINKED];   /* and from the back. */
     uint64_t leaders[MOST_LINKED];     /* Direct or not. */
     struct block blocks[MOST_LINKED];
 };
@@ -72,14 +74,14 @@ static void try_order(struct task *task, const struct linked *linked)
     ordering->work += 5 * (uint64_t)count + 50 * (uint64_t)task->linked_count;
 }
 
-static int least_block(const struct linked *linked)
+static int extreme_block(const struct linked *linked, bool is_least)
 {
-    int least = __builtin_ctzll(linked->open);
+    int found = __builtin_ctzll(linked->open);
     for (uint64_t left = linked->open; left; left &= left - 1) {
         int b = __builtin_ctzll(left);
-        least = linked->blocks[b].rank < linked->blocks[least].rank ? b : least;
+        found = (linked->blocks[b].rank < linked->blocks[found].rank) == is_least ? b : found;
     }
-    return least;
+    return found;
 }
 
 /* The open leaders of block b that no other leader of b must follow. */
@@ -102,17 +104,47 @@ static void join(struct linked *linked, int leader, int b)
     }
 }
 
+/* The open followers of block b that follow no other follower of b. */
+static uint64_t first_followers(const struct linked *linked, int b)
+{
+    uint64_t followers = 0;
+    uint64_t first = 0;
+    for (uint64_t left = linked->open; left; left &= left - 1)
+        followers |= linked->leaders[__builtin_ctzll(left)] & bit(b) ? left & -left : 0;
+    for (uint64_t left = followers; left; left &= left - 1)
+        first |= linked->leaders[__builtin_ctzll(left)] & followers ? 0 : left & -left;
+    return first;
+}
+
+/* Places or joins the block of greatest rank. False if it has several followers to choose from. */
+static bool settle_from_back(struct linked *linked)
+{
+    int b = extreme_block(linked, false);
+    uint64_t first = first_followers(linked, b);
+    if (first & (first - 1))
+        return false;
+    if (first) {
+        join(linked, b, __builtin_ctzll(first));
+    } else {
+        linked->tail[linked->tail_count++] = (unsigned char)b;
+        linked->open &= ~bit(b);
+    }
+    return true;
+}
+
 /* False if there are too many orders to try. */
 static bool try_orders(struct task *task, struct linked *linked, int depth)
 {
     while (linked->open) {
-        int b = least_block(linked);
+        int b = extreme_block(linked, true);
         uint64_t last = last_leaders(linked, b);
         if (!last) {
             linked->placed[linked->placed_count++] = (unsigned char)b;
             linked->open &= ~bit(b);
             continue;
         }
+        if (last & (last - 1) && settle_from_back(linked))
+            continue;
         for (; last & (last - 1); last &= last - 1) {
             struct linked copy = *linked;
             join(&copy, __builtin_ctzll(last), b);
@@ -122,6 +154,8 @@ static bool try_orders(struct task *task, struct linked *linked, int depth)
         }
         join(linked, __builtin_ctzll(last), b);
     }
+    while (linked->tail_count > 0)
+        linked->placed[linked->placed_count++] = linked->tail[--linked->tail_count];
     try_order(task, linked);
     return true;
 }
@@ -186,7 +220,7 @@ double find_best_order(struct ordering *ordering, int u, int count)
     struct task task = {ordering, .cost = &problem->cost[cell(problem->n, u, 0)]};
     struct linked linked; /* Too large to clear at each call. */
     linked.open = 0;
-    linked.placed_count = 0;
+    linked.placed_count = linked.tail_count = 0;
     ordering->work = 0;
     bool is_exact = separate(&task, &linked, count);
     if (is_exact)

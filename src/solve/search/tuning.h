@@ -194,11 +194,9 @@
 #define CUTS_SHARE 0.4       /* Of the trials' work: more Benders cuts would save less than that. */
 #define CUTS_MOST 512        /* Every list of counts that survives is held against them all. */
 #define CUTS_WEIGHT_STEPS 40 /* Towards the weights of a cut, which need not be the best. */
-#define CUTS_WEIGHT_STEP 0.15 /* The first, for a processor with twice the work that fits. */
-#define CUTS_MARGIN 0.003     /* To spare, as the next plan found will be a little quicker. */
-#define RULES_SHARE                                                                                \
-    24                          /* Times a round's effort, for the latency or the period method.   \
-                                 */
+#define CUTS_WEIGHT_STEP 0.15   /* The first, for a processor with twice the work that fits. */
+#define CUTS_MARGIN 0.003       /* To spare, as the next plan found will be a little quicker. */
+#define RULES_SHARE 24          /* Times a round's effort, for a quicker method. */
 #define RULES_SMALL_ROUNDS 2    /* After so many on few services, it gets what the sweeps get. */
 #define RULES_DENSE_EDGES 0.75  /* For each service: with more, it gets only that effort. */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
@@ -209,8 +207,9 @@
 #define SETS_FEW_WIDTH 16         /* though a narrow sweep must find it a plan first. */
 #define SETS_FEW_LAST_WIDTH 128   /* A wider one costs a good part of an exhaustive sweep, */
 #define SETS_FEW_FULL_WIDTH 65536 /* for which this has room. */
-#define SETS_FEW_TABLES_FACTOR 4  /* A period takes several sweeps, so dearer tables pay at once.  \
-                                   */
+#define SETS_FEW_TABLES_FACTOR                                                                     \
+    4 /* A period takes several sweeps, so dearer tables pay at once.                              \
+       */
 #define SETS_BUDGETED_LOADS_WORK 3000000 /* For 12 services on 6 processors, and 16 replicas. */
 #define SETS_SMALL_SERVICES 32           /* It is likely to finish, */
 #define SETS_SMALL_SHARE 6               /* and gets this many times the effort, */
