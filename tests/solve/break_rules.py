@@ -32,6 +32,7 @@ BREAKS = (
     ("period with rules", "period/transfers.c", "cost[i] += amount;", "cost[i] += 2 * amount;"),
     ("period with rules", "period/rows.c", "(is_full ? 1 : exp(width))", "1"),
     ("makespan", "makespan/branch.c", "loss > brancher->surplus)", "loss > brancher->surplus / 2)"),
+    ("counts", "general/capacity.c", "weights[u] /= sum;", "weights[u] /= sum * 1.05;"),
     ("general", "general/queues.c", "[problem->n] = rest;", "[problem->n] = rest * 1.01;"),
     ("general", "general/tables.c", "link.delay + later;", "link.delay + later * 1.01;"),
 )

@@ -119,6 +119,39 @@ START_TEST(the_lines_lie_below_the_calls_of_an_optimal_plan)
 }
 END_TEST
 
+/* The expander is dear on the last processor, so the best plan runs it first and sends 50 rows to
+ * the remote filter, although only half a row enters or leaves. */
+START_TEST(the_lines_allow_for_an_expander_that_is_cheaper_early)
+{
+    placer_instance *instance = placer_instance_new(PLACER_LATENCY, PLACER_FREE);
+    placer_instance_set(instance, PLACER_INPUT_SIZE, 0.5);
+    placer_add_processor(instance, "near");
+    placer_add_processor(instance, "far");
+    size_t expander = placer_add_service(instance, "expander");
+    placer_service_set(instance, expander, PLACER_SERVICE_SELECTIVITY, 100);
+    placer_service_set_costs(instance, expander, (double[]){0.001, 1000}, 2);
+    size_t filter = placer_add_service(instance, "filter");
+    placer_service_set(instance, filter, PLACER_SERVICE_SELECTIVITY, 0.01);
+    placer_service_set_costs(instance, filter, (double[]){1000, 0.001}, 2);
+    placer_service_set(instance, filter, PLACER_SERVICE_CALL_TIME, 1);
+    placer_service_set(instance, filter, PLACER_SERVICE_BATCH_SIZE, 1000);
+    ck_assert_int_eq(placer_instance_finish(instance), PLACER_OK);
+
+    int order[2];
+    int start[3] = {0};
+    struct plan plan = {order, .start = start};
+    struct budget budget;
+    struct search search;
+    unlimited_budget(&budget);
+    ck_assert(search_init(&search, &instance->model, &budget));
+    ck_assert(subsets_optimum(&instance->model, &plan) < INFINITY && search_offer(&search, &plan));
+    ck_assert_int_eq(order[0], expander);
+    check_lines(&search, 0);
+    search_release(&search);
+    placer_instance_free(instance);
+}
+END_TEST
+
 /* Together the two screens drop the whole sample, though each passes half of it. A guess that takes
  * them as independent finds max_cost hopeless, and so drives that limit's multiplier towards
  * overflow. */
@@ -397,6 +430,7 @@ Suite *test_suite(void)
     TCase *bounds = tcase_create("bounds");
     tcase_add_loop_test(bounds, the_covering_bound_is_true, 0, MEASURE_COUNT);
     tcase_add_loop_test(bounds, the_lines_lie_below_the_calls_of_an_optimal_plan, 0, MEASURE_COUNT);
+    tcase_add_test(bounds, the_lines_allow_for_an_expander_that_is_cheaper_early);
     suite_add_tcase(suite, bounds);
     TCase *ties = tcase_create("ties");
     tcase_add_loop_test(ties, ties_go_to_the_lower_cost_and_then_the_lower_latency, 0, VARIANTS);

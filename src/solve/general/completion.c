@@ -167,7 +167,7 @@ bool completion_heed_budget(struct completion *completion)
     const struct search *search = completion->problem.search;
     const struct model *model = search->model;
     double spare = model->max_replicas - model_least_replicas(model);
-    if (completion->budgeted || !completion->has_needs ||
+    if (completion->budgeted || !completion->has_needs || spare > SETS_MOST_SPARE ||
         (spare + 1) * (double)table_work(search) > SETS_BUDGETED_LOADS_WORK)
         return true;
     return ALLOCATE(completion->scope, completion->budgeted, model->m) &&

@@ -37,9 +37,8 @@ static struct line fit_line(double height, double batch_size, struct range rows,
 static bool may_go_last(const struct model *model, int i)
 {
     const struct service *service = &model->services[i];
-    const int *first = model->precedence.first;
-    return service->selectivity > 1 && service->data_factor >= 1 && !service_is_sampled(model, i) &&
-           !(first && first[i] < first[i + 1]) && model_cost(model, i, model->m - 1) < INFINITY;
+    return service->selectivity > 1 && service->data_factor >= 1 &&
+           followers_of(model, i).count == 0 && model_cost(model, i, model->m - 1) < INFINITY;
 }
 
 /* No plan of least latency has more rows anywhere. Only expanding services raise the rows. Were one

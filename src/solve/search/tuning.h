@@ -211,6 +211,7 @@
     4 /* A period takes several sweeps, so dearer tables pay at once.                              \
        */
 #define SETS_BUDGETED_LOADS_WORK 3000000 /* For 12 services on 6 processors, and 16 replicas. */
+#define SETS_MOST_SPARE 32               /* Those tables also take time for each pair of counts. */
 #define SETS_SMALL_SERVICES 32           /* It is likely to finish, */
 #define SETS_SMALL_SHARE 6               /* and gets this many times the effort, */
 #define SETS_SMALL_WIDTH 16              /* from this width. */
