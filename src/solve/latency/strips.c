@@ -132,7 +132,7 @@ static void run_strips(void *context, int thread)
     }
 }
 
-/* Long enough to make meetings rare, and short enough to keep the overlap to a tenth or so. */
+/* Long enough to make meetings rare, and short enough to keep the overlap to a twentieth or so. */
 static int batch_rows(const struct lattice *lattice, int first, int end)
 {
     double shifts = 1, cells = 0;
@@ -140,7 +140,7 @@ static int batch_rows(const struct lattice *lattice, int first, int end)
         shifts += abs(lattice->node->steps[t].shift);
         cells += lattice->rows[t].width;
     }
-    return (int)smaller(larger(cells / shifts / 4 / lattice->strips, LEAST_BATCH), MOST_BATCH);
+    return (int)smaller(larger(cells / shifts / 8 / lattice->strips, LEAST_BATCH), MOST_BATCH);
 }
 
 bool strips_solve(struct lattice *lattice, int first, int end, bool keep)
