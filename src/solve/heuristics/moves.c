@@ -22,6 +22,7 @@ bool annealer_init(struct annealer *annealer, struct scope *scope, const struct 
     annealer->rules = problem->search->traits &
                       (TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES |
                        limit_trait(annealer->by_latency ? PLACER_PERIOD : PLACER_LATENCY));
+    assert(annealer->rules || !annealer->by_latency);
     annealer->needs_latency = annealer->by_latency || annealer->rules & TRAIT_MAX_LATENCY;
     annealer->latency_room = annealer->rules & TRAIT_MAX_LATENCY ? latency_room(problem) : INFINITY;
     annealer->due = search_work(problem->search) + short_length(problem);
@@ -102,22 +103,28 @@ static void count_service(struct annealer *annealer, int u, int i, int sign)
         state->order_cost = 0;
 }
 
-static void set_effect(struct annealer *annealer, int u, int gone, int added)
+static void count_change(struct annealer *annealer, int u, int gone, int added)
+{
+    const struct problem *problem = annealer->layout.problem;
+    const struct processor *processor = &problem->model->processors[u];
+    struct stage_state *state = &annealer->state[u];
+    if (gone >= 0)
+        count_service(annealer, u, gone, -1);
+    if (added >= 0)
+        count_service(annealer, u, added, 1);
+    double excess = (state->memory - processor->memory * LIMIT_SLACK) * annealer->per_memory;
+    state->misfit =
+        grain(problem) * (larger(excess, 0) + int_max(processor->min_services - state->count, 0));
+}
+
+static inline void set_effect(struct annealer *annealer, int u, int gone, int added)
 {
     const struct problem *problem = annealer->layout.problem;
     const struct sequence *sequence = &annealer->layout.sequence[u];
     struct stage_state *state = &annealer->state[u];
     struct effect effect = layout_effect(&annealer->layout, u, gone, added);
-    if (annealer->rules) {
-        if (gone >= 0)
-            count_service(annealer, u, gone, -1);
-        if (added >= 0)
-            count_service(annealer, u, added, 1);
-        const struct processor *processor = &problem->model->processors[u];
-        double excess = (state->memory - processor->memory * LIMIT_SLACK) * annealer->per_memory;
-        state->misfit = grain(problem) *
-                        (larger(excess, 0) + int_max(processor->min_services - state->count, 0));
-    }
+    if (annealer->rules)
+        count_change(annealer, u, gone, added);
     state->time = effect.time * (1 + state->order_cost) * sequence->per_copy;
     state->pass = effect.volume;
     state->data_pass = effect.volume * state->size;
@@ -262,13 +269,25 @@ static bool pick_step(struct annealer *annealer, struct step *step)
 }
 
 /* Since the last refresh. */
-static double energy_change(const struct annealer *annealer, struct step step)
+static inline double energy_change(const struct annealer *annealer, struct step step)
 {
     int first = int_min(step.u, step.v);
     int last = int_max(step.u, step.v);
     double volume = annealer->state[first].volume;
     double data = annealer->state[first].data;
     double change = 0;
+    /* Most of a plain solve's time goes here, where the data is the volume and only cycles count.
+     */
+    for (int u = first; !annealer->rules && u <= last; u++) {
+        const struct stage_state *state = &annealer->state[u];
+        change +=
+            state->weight *
+                overrun_energy(cycle_of(annealer, u, volume, volume) * annealer->per_target - 1) -
+            state->energy;
+        volume = volume_after(volume, state->pass);
+    }
+    if (!annealer->rules)
+        return change;
     double latency = annealer->latency;
     for (int u = first; u <= last; u++) {
         const struct stage_state *state = &annealer->state[u];
