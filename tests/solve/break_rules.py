@@ -27,7 +27,7 @@ BREAKS = (
     ("rank", "rank/rank.c", "per_unit * speed);", "per_unit * speed * 0.8);"),
     ("latency", "latency/tightening.c", "= cutoff - bound,", "= (cutoff - bound) / 2,"),
     ("latency with rules", "latency/charges.c", "smaller(time, MOST", "smaller(time * 1.01, MOST"),
-    ("latency with rules", "latency/after.c", "bands[free].low + shifts", "bands[free].high + shifts"),
+    ("latency with rules", "latency/after.c", "[free].low + shifts", "[free].high + shifts"),
     ("period", "period/tree.c", "[i] > -node->excess)", "[i] > -node->excess / 2)"),
     ("period with rules", "period/transfers.c", "cost[i] += amount;", "cost[i] += 2 * amount;"),
     ("period with rules", "period/rows.c", "(is_full ? 1 : exp(width))", "1"),
