@@ -23,7 +23,7 @@ enum { MOST_RULED_SERVICES = 1024, MOST_RULED_PROCESSORS = 64 };
 enum rule_multiplier {
     ON_SIZE,   /* For the logarithm of a row's size on the link into the processor. */
     ON_MEMORY, /* For all of its memory, */
-    ON_COUNT, /* for all of its min_services, */
+    ON_COUNT,  /* for all of its min_services, */
     ON_TIME,   /* and for all of the time that max_period gives it. These three are at least 0. */
     RULE_MULTIPLIERS
 };
