@@ -72,7 +72,7 @@ def time_to(answer: Answer, target: float) -> float | None:
 
 
 def large(bench: Bench) -> None:
-    table("Instance", "Within 1% after", "Outcome in 10 s", "Peak resident memory")
+    table("Instance", "Within 1% after", "Proved after", "Peak resident memory")
     for name in bench.grid(["FAC-LAT"], ["1000x32"]):
         answer = bench.placer(name, "--trace", time_limit_ms=10_000)
         reached = time_to(answer, 0.01)

@@ -101,6 +101,9 @@ bool add_cut(struct capacity_cuts *cuts, struct scope *scope, const struct probl
         weights[u] /= sum;
         cuts->are_out |= !(weights[u] > 1 / LARGEST_FIGURE && weights[u] < LARGEST_FIGURE);
     }
+    /* The plan that the cut came from keeps it. */
+    assert(cuts->are_out ||
+           dot(weights, cuts->busy + cell(m, cuts->count, 0), m) >= 1 - CONTRADICTION);
     cuts->last_used = cuts->are_out ? 0 : cuts->count++;
     return !cuts->are_out;
 }

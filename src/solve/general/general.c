@@ -139,11 +139,14 @@ static void run_part(void *context, int part)
         parts[part](general);
 }
 
-/* Then few sets of services keep `after`, and the sweeps do best. */
+/* Long chains of `after` leave few sets of services, and the sweeps do best. Many followers of a
+ * few leaders do not. */
 static bool is_dense(const struct model *model)
 {
-    const int *edges = model->precedence.first;
-    return edges && edges[model->n] > RULES_DENSE_EDGES * model->n;
+    int inner = 0;
+    for (int i = 0; i < model->n; i++)
+        inner += leaders_of(model, i).count > 0 && followers_of(model, i).count > 0;
+    return inner > RULES_DENSE_SHARE * model->n;
 }
 
 /* The latency or the period method, which has all the threads to itself. */

@@ -198,7 +198,7 @@
 #define CUTS_MARGIN 0.003       /* To spare, as the next plan found will be a little quicker. */
 #define RULES_SHARE 24          /* Times a round's effort, for a quicker method. */
 #define RULES_SMALL_ROUNDS 2    /* After so many on few services, it gets what the sweeps get. */
-#define RULES_DENSE_EDGES 0.75  /* For each service: with more, it gets only that effort. */
+#define RULES_DENSE_SHARE 0.35  /* With more that both lead and follow, it gets only the effort. */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
 #define FIRST_FIT_PATIENCE 1.2  /* A service waits for its best place if here is so much dearer. */
 #define FIRST_FIT_BRIEF_CELLS (1 << 19) /* One pass over so many takes a few milliseconds. */
