@@ -1,19 +1,25 @@
 """The Python client, and a TypeScript client generated from the API, against the real daemon."""
 
+import asyncio
 import contextlib
+import http.client
 import http.server
 import json
+import os
+import pickle
 import shutil
 import socket
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 from harness import PATIENCE_SECONDS, ROOT, hard_instance, paid_instance, small_instance
 from placer_client import (
     ApiError,
+    AsyncClient,
     Call,
     Client,
     Evaluation,
@@ -170,6 +176,81 @@ def test_an_absent_daemon_is_named_after_growing_pauses(pauses):
             Client(url, retries=4).solve(small_instance())
     assert len(pauses) == 4
     assert pauses == sorted(pauses)
+
+
+@pytest.fixture
+def connects(monkeypatch):
+    """Records each connection that is opened."""
+    opened = []
+    connect = http.client.HTTPConnection.connect
+    monkeypatch.setattr(http.client.HTTPConnection, "connect", lambda c: opened.append(connect(c)))
+    return opened
+
+
+def test_connections_are_kept_and_never_shared(daemon, connects):
+    def solve(size):
+        return client.solve(small_instance() | {"input_size": size})["value"]
+
+    with Client(daemon.url) as client:
+        assert [solve(1), solve(2)] == pytest.approx([7.3, 14.6])
+        assert len(connects) == 1
+        with ThreadPoolExecutor(4) as threads:
+            values = list(threads.map(solve, range(1, 101)))
+        assert values == pytest.approx([7.3 * size for size in range(1, 101)])
+        assert len(connects) <= 4
+        assert pickle.loads(pickle.dumps(client)).solve(small_instance())["status"] == "optimal"
+
+
+def test_a_forked_child_opens_its_own_connection(daemon, connects):
+    client = Client(daemon.url)
+    client.solve(small_instance())
+    if (child := os.fork()) == 0:
+        try:
+            client.solve(small_instance())
+        finally:
+            os._exit(len(connects))
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2
+    client.solve(small_instance())
+    assert len(connects) == 1
+
+
+def test_a_connection_that_the_daemon_closed_costs_no_retry(daemon):
+    client = Client(daemon.url, retries=0)
+    client.solve(small_instance())
+    daemon.stop()
+    daemon.settings["listen"] = f"127.0.0.1:{daemon.port}"
+    daemon.start()
+    assert client.solve(small_instance())["status"] == "optimal"
+
+
+def test_one_deadline_covers_all_the_retries(pauses):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(Unreachable, match="timed out"):
+            Client(url, retries=10**6, timeout=3600).solve(small_instance(), deadline=0.05)
+        with pytest.raises(Unreachable):
+            asyncio.run(AsyncClient(url, timeout=3600).solve(small_instance(), deadline=0.05))
+    assert pauses == []
+    with pytest.raises(Unreachable, match="refused"):
+        Client(url, retries=10**6).get("any", deadline=0.5)
+    assert max(pauses, default=0) < 0.5
+
+
+def test_the_async_client_leaves_the_loop_free(daemon):
+    async def main():
+        async with AsyncClient(daemon.url) as client:
+            hard = (await client.submit(hard_instance()))["id"]
+            waiting = asyncio.create_task(client.wait(hard))
+            assert (await client.solve(small_instance()))["value"] == pytest.approx(7.3)
+            assert (await client.evaluate(paid_instance()))["violations"] == []
+            with pytest.raises(WaitTimeout):
+                await client.wait(hard, timeout=0.01)
+            await client.cancel(hard)
+            assert (await waiting)["state"] == "cancelled"
+            with pytest.raises(ApiError, match="404"):
+                await client.get("0" * 8)
+
+    asyncio.run(main())
 
 
 def test_url_and_token_come_from_the_environment(start_daemon, tmp_path, monkeypatch):

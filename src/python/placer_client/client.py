@@ -14,6 +14,7 @@ from typing import Any, cast
 from urllib.parse import quote, urlsplit
 
 from .answers import Evaluation, Job, Result
+from .connections import Connections
 from .errors import ApiError, PlacerError, Unreachable, WaitTimeout
 
 DEFAULT_URL = "http://127.0.0.1:8642"
@@ -24,11 +25,12 @@ LONG_POLL_SECONDS = 20.0
 
 
 class Client:
-    """Talks to one placerd. It holds no connection, so threads may share it.
+    """Talks to one placerd. It keeps its connections alive, and threads may share it.
 
     `url` and `token` default to $PLACER_URL and $PLACER_TOKEN. A request that meets a broken
     connection or a busy daemon is sent up to `retries` more times. `timeout` is how many seconds
-    an answer may take beyond the waiting or solving that was asked for.
+    an answer may take beyond the waiting or solving that was asked for. A call's `deadline`
+    is how many seconds it may take with all its retries.
     """
 
     def __init__(
@@ -41,27 +43,44 @@ class Client:
         ssl_context: ssl.SSLContext | None = None,
     ) -> None:
         self._url = url or os.environ.get("PLACER_URL") or DEFAULT_URL
-        self._parts = urlsplit(self._url)
-        if self._parts.scheme not in ("http", "https") or not self._parts.hostname:
+        parts = urlsplit(self._url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError(f"{self._url!r} is not a URL like {DEFAULT_URL}")
         if retries < 0:
             raise ValueError("retries must be at least 0")
         self._token = token or os.environ.get("PLACER_TOKEN")
         self._retries = retries
         self._timeout = timeout
-        self._ssl_context = ssl_context
+        self._connections = Connections(parts, ssl_context)
 
-    def solve(self, instance: Mapping[str, Any]) -> Result:
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Closes the idle connections. A later call opens another."""
+        self._connections.close()
+
+    def solve(self, instance: Mapping[str, Any], *, deadline: float = math.inf) -> Result:
         """Solves within one request. The daemon stores nothing."""
         seconds = _solving_seconds(_as_dict(instance))
-        return cast(Result, self._call("POST", "/v1/solve", instance, wait=seconds))
+        return cast(
+            Result, self._call("POST", "/v1/solve", instance, wait=seconds, deadline=deadline)
+        )
 
-    def evaluate(self, instance: Mapping[str, Any]) -> Evaluation:
+    def evaluate(self, instance: Mapping[str, Any], *, deadline: float = math.inf) -> Evaluation:
         """Measures the instance's `current_plan`."""
-        return cast(Evaluation, self._call("POST", "/v1/evaluate", instance))
+        return cast(Evaluation, self._call("POST", "/v1/evaluate", instance, deadline=deadline))
 
     def submit(
-        self, instance: Mapping[str, Any], *, wait: float = 0, idempotency_key: str | None = None
+        self,
+        instance: Mapping[str, Any],
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        deadline: float = math.inf,
     ) -> Job:
         """Stores a job, and gives it up to `wait` seconds to end.
 
@@ -70,11 +89,14 @@ class Client:
         """
         key = idempotency_key or str(uuid.uuid4())
         path = "/v1/jobs" + _wait_query(wait)
-        return cast(Job, self._call("POST", path, instance, wait=wait, key=key))
+        return cast(Job, self._call("POST", path, instance, wait=wait, key=key, deadline=deadline))
 
-    def get(self, job_id: str, *, wait: float = 0) -> Job:
+    def get(self, job_id: str, *, wait: float = 0, deadline: float = math.inf) -> Job:
         """The job, after giving it up to `wait` seconds to end."""
-        return cast(Job, self._call("GET", _job_path(job_id) + _wait_query(wait), wait=wait))
+        return cast(
+            Job,
+            self._call("GET", _job_path(job_id) + _wait_query(wait), wait=wait, deadline=deadline),
+        )
 
     def wait(self, job_id: str, *, timeout: float = math.inf) -> Job:
         """The job once it has ended, in whichever state; WaitTimeout after `timeout` seconds."""
@@ -86,9 +108,9 @@ class Client:
             if time.monotonic() >= deadline:
                 raise WaitTimeout(job)
 
-    def cancel(self, job_id: str) -> Job:
+    def cancel(self, job_id: str, *, deadline: float = math.inf) -> Job:
         """Stops the job, which keeps its best plan."""
-        return cast(Job, self._call("POST", _job_path(job_id) + "/cancel"))
+        return cast(Job, self._call("POST", _job_path(job_id) + "/cancel", deadline=deadline))
 
     def _call(
         self,
@@ -98,6 +120,7 @@ class Client:
         *,
         wait: float = 0,
         key: str | None = None,
+        deadline: float,
     ) -> dict[str, Any]:
         headers = {"Accept": "application/json"}
         body = None
@@ -109,38 +132,25 @@ class Client:
         if key:
             headers["Idempotency-Key"] = key
 
+        end = time.monotonic() + deadline
         attempt = 0
         while True:
-            last = attempt == self._retries
             pause = _backoff_seconds(attempt)
+            patience = min(time.monotonic() + self._timeout + max(wait, 0), end)
             try:
-                response, text = self._exchange(method, path, body, headers, wait)
+                response, text = self._connections.exchange(method, path, body, headers, patience)
             except (OSError, http.client.HTTPException) as error:
-                if last or isinstance(error, ssl.SSLCertVerificationError):
+                is_last = attempt == self._retries or time.monotonic() + pause >= end
+                if is_last or isinstance(error, ssl.SSLCertVerificationError):
                     raise Unreachable(f"no answer from {self._url}: {error}") from error
             else:
-                if last or response.status not in PASSING_STATUSES:
+                if response.status not in PASSING_STATUSES:
                     return _decode(response, text)
                 pause += _retry_after_seconds(response.getheader("Retry-After"))
+                if attempt == self._retries or time.monotonic() + pause >= end:
+                    return _decode(response, text)
             time.sleep(pause)
             attempt += 1
-
-    def _exchange(
-        self, method: str, path: str, body: bytes | None, headers: dict[str, str], wait: float
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        # Unlike urllib, http.client follows no redirect, which could carry the token elsewhere.
-        address, timeout = self._parts.netloc, self._timeout + max(wait, 0)
-        connection = (
-            http.client.HTTPSConnection(address, timeout=timeout, context=self._ssl_context)
-            if self._parts.scheme == "https"
-            else http.client.HTTPConnection(address, timeout=timeout)
-        )
-        try:
-            connection.request(method, self._parts.path.rstrip("/") + path, body, headers)
-            response = connection.getresponse()
-            return response, response.read()
-        finally:
-            connection.close()
 
 
 def _as_dict(instance: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,87 @@
+"""Kept-alive connections to one daemon."""
+
+import http.client
+import os
+import ssl
+import time
+import weakref
+from collections import deque
+from urllib.parse import SplitResult
+
+MOST_IDLE = 32
+
+
+def _close_all(idle: deque[http.client.HTTPConnection]) -> None:
+    while True:
+        try:
+            idle.pop().close()
+        except IndexError:
+            return
+
+
+class Connections:
+    """Lends each request a connection to itself, so threads may share this."""
+
+    def __init__(self, url: SplitResult, ssl_context: ssl.SSLContext | None) -> None:
+        self._url = url
+        self._ssl_context = ssl_context
+        self._idle: deque[http.client.HTTPConnection] = deque()
+        self._process = os.getpid()
+        weakref.finalize(self, _close_all, self._idle)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy, as for another process, starts with none."""
+        return Connections, (self._url, self._ssl_context)
+
+    def close(self) -> None:
+        _close_all(self._idle)
+
+    def exchange(
+        self, method: str, path: str, body: bytes | None, headers: dict[str, str], end: float
+    ) -> tuple[http.client.HTTPResponse, bytes]:
+        """One request and its answer, by the time `end` of time.monotonic()."""
+        request = method, self._url.path.rstrip("/") + path, body, headers
+        if self._process != os.getpid():  # A forked child would read its parent's answers.
+            self._process = os.getpid()
+            self.close()
+        try:
+            return self._send(self._idle.pop(), request, end)
+        except (IndexError, ConnectionError, ssl.SSLEOFError):
+            # There was none, or the daemon had closed it. Every request is safe to send twice.
+            pass
+        # Unlike urllib, http.client follows no redirect, which could carry the token elsewhere.
+        connection = (
+            http.client.HTTPSConnection(self._url.netloc, context=self._ssl_context)
+            if self._url.scheme == "https"
+            else http.client.HTTPConnection(self._url.netloc)
+        )
+        return self._send(connection, request, end)
+
+    def _send(
+        self,
+        connection: http.client.HTTPConnection,
+        request: tuple[str, str, bytes | None, dict[str, str]],
+        end: float,
+    ) -> tuple[http.client.HTTPResponse, bytes]:
+        try:
+            _set_timeout(connection, end)
+            connection.request(*request)
+            _set_timeout(connection, end)
+            response = connection.getresponse()
+            text = response.read()
+        except BaseException:
+            connection.close()
+            raise
+        if response.will_close or len(self._idle) >= MOST_IDLE:
+            connection.close()
+        else:
+            self._idle.append(connection)
+        return response, text
+
+
+def _set_timeout(connection: http.client.HTTPConnection, end: float) -> None:
+    connection.timeout = end - time.monotonic()
+    if connection.timeout <= 0:
+        raise TimeoutError("timed out")
+    if connection.sock:
+        connection.sock.settimeout(connection.timeout)
