@@ -1,9 +1,14 @@
-"""A client for placerd that needs only the standard library."""
+"""A client for placerd, and a kit that profiles and runs filters, on the standard library alone."""
 
 from .answers import Call, Evaluation, Fault, InputWarning, Job, Result, Stage, Violation
 from .async_client import AsyncClient
+from .calling import Counters
 from .client import Client
-from .errors import ApiError, PlacerError, Unreachable, WaitTimeout
+from .errors import ApiError, FilterError, PlacerError, Unreachable, WaitTimeout
+from .filters import Filter, Remote
+from .pipeline import Pipeline
+from .profiling import aprofile, profile
+from .replanning import Replan
 from .samples import passes
 
 __all__ = [
@@ -11,15 +16,23 @@ __all__ = [
     "AsyncClient",
     "Call",
     "Client",
+    "Counters",
     "Evaluation",
     "Fault",
+    "Filter",
+    "FilterError",
     "InputWarning",
     "Job",
+    "Pipeline",
     "PlacerError",
+    "Remote",
+    "Replan",
     "Result",
     "Stage",
     "Unreachable",
     "Violation",
     "WaitTimeout",
+    "aprofile",
     "passes",
+    "profile",
 ]

@@ -38,3 +38,18 @@ class WaitTimeout(PlacerError):
 
     def __str__(self) -> str:
         return f"job {self.job['id']} is still {self.job['state']}"
+
+
+class FilterError(PlacerError):
+    """A filter raised `__cause__` on `rows`: one row, or a batch."""
+
+    def __init__(self, name: str, rows: list[Any], error: Exception) -> None:
+        super().__init__(name, rows, error)
+        self.name = name
+        self.rows = rows
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name!r} raised {self.args[2]!r}. If it relies on another filter to drop such"
+            ' rows, name that in its after; otherwise give it on_error="drop" or "keep".'
+        )

@@ -1,0 +1,185 @@
+"""Calls filters on lists of rows, within their limits, and counts what happens."""
+
+import asyncio
+import inspect
+import time
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from .errors import FilterError
+from .filters import Filter, FilterSet, Remote
+
+# A timer fires about this late. The next call makes up for it, or a high rate would not be reached.
+TIMER_SECONDS = 0.002
+
+Outcomes = dict[str, list[bool | None]]
+
+
+@dataclass
+class Counters:
+    """What one filter has done. `seconds` leaves out the waiting for its limits."""
+
+    rows_in: int = 0
+    rows_out: int = 0
+    calls: int = 0
+    errors: int = 0
+    seconds: float = 0
+    cost: float = 0
+
+
+@dataclass
+class _Rate:
+    free_at: float = 0
+
+
+async def _wait_for_turn(rates: Sequence[tuple[_Rate, float]]) -> None:
+    """Waits until every rate is free, and then takes each for its interval."""
+    while (early := max((rate.free_at for rate, _ in rates), default=0) - time.monotonic()) > 0:
+        await asyncio.sleep(early)
+    for rate, interval in rates:
+        rate.free_at = max(rate.free_at, time.monotonic() - TIMER_SECONDS) + interval
+
+
+async def finish_all(coroutines: Iterable[Awaitable[None]]) -> None:
+    """Like asyncio.gather, but a failure ends the others."""
+    tasks = [asyncio.ensure_future(coroutine) for coroutine in coroutines]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        await cancel_all(tasks)
+
+
+async def cancel_all(tasks: Iterable["asyncio.Future[Any]"]) -> None:
+    tasks = list(tasks)
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
+class _Caller:
+    def __init__(self, each: Filter, rates: list[tuple[_Rate, float]]) -> None:
+        self.filter = each
+        self.counters = Counters()
+        self._rates = rates
+        self._threads = ThreadPoolExecutor(each.remote.concurrency) if each.remote else None
+        self._slots: WeakKeyDictionary[object, asyncio.Semaphore] = WeakKeyDictionary()
+
+    async def call(self, rows: Sequence[Any]) -> list[bool]:
+        remote = self.filter.remote
+        outcomes = await self._call_remote(rows, remote) if remote else self._call_here(rows)
+        self.counters.rows_out += sum(outcomes)
+        return outcomes
+
+    def _count(self, rows: int, calls: int, seconds: float) -> None:
+        self.counters.rows_in += rows
+        self.counters.calls += calls
+        self.counters.seconds += seconds
+        self.counters.cost += rows * self.filter.price
+
+    def _outcome_of(self, error: Exception, rows: Sequence[Any]) -> bool:
+        self.counters.errors += len(rows)
+        if self.filter.on_error == "raise":
+            raise FilterError(self.filter.name, list(rows), error) from error
+        return self.filter.on_error == "keep"
+
+    def _truth(self, outcome: object) -> bool:
+        if inspect.iscoroutine(outcome):  # It would count as true.
+            outcome.close()
+            raise TypeError(f"{self.filter.name!r} returned a coroutine: define it with async def")
+        return bool(outcome)
+
+    def _call_here(self, rows: Sequence[Any]) -> list[bool]:
+        function = self.filter.function
+        outcomes = []
+        started = time.perf_counter()
+        for row in rows:
+            try:
+                outcome = function(row)
+            except Exception as error:
+                outcome = self._outcome_of(error, [row])
+            outcomes.append(outcome if type(outcome) is bool else self._truth(outcome))
+        self._count(len(rows), len(rows), time.perf_counter() - started)
+        return outcomes
+
+    async def _call_remote(self, rows: Sequence[Any], remote: Remote) -> list[bool]:
+        size = remote.batch_size or 1
+        starts = iter(range(0, len(rows), size))
+        outcomes = [False] * len(rows)
+        # Several data sets may be at this filter at once, and share its concurrency.
+        loop = asyncio.get_running_loop()
+        slots = self._slots.setdefault(loop, asyncio.Semaphore(remote.concurrency))
+
+        async def work() -> None:
+            for start in starts:
+                async with slots:
+                    await _wait_for_turn(self._rates)
+                    batch = list(rows[start : start + size])
+                    outcomes[start : start + size] = await self._call_once(batch, remote)
+
+        await finish_all(work() for _ in range(min(remote.concurrency, len(rows))))
+        return outcomes
+
+    async def _call_once(self, batch: list[Any], remote: Remote) -> list[bool]:
+        function = self.filter.function
+        argument = batch.copy() if remote.batch_size else batch[0]
+        loop = asyncio.get_running_loop()
+        started = time.perf_counter()
+        try:
+            answer = await (
+                function(argument)
+                if self.filter.is_async
+                else loop.run_in_executor(self._threads, function, argument)
+            )
+        except Exception as error:
+            return [self._outcome_of(error, batch)] * len(batch)
+        finally:
+            self._count(len(batch), 1, time.perf_counter() - started)
+        if not remote.batch_size:
+            return [self._truth(answer)]
+        outcomes = list(answer) if isinstance(answer, Iterable) else None
+        if outcomes is None or isinstance(answer, (str, Mapping)) or len(outcomes) != len(batch):
+            raise ValueError(
+                f"{self.filter.name!r} was given {len(batch)} rows, and must return a list of as"
+                " many outcomes"
+            )
+        return [self._truth(outcome) for outcome in outcomes]
+
+
+class Callers:
+    """All the filters, which share their quotas. For one thread at a time."""
+
+    def __init__(self, filters: FilterSet, quotas: Mapping[str, float]) -> None:
+        self._filters = filters
+        shared = {name: _Rate() for name in quotas}
+        self._callers = {}
+        for name, each in filters.by_name.items():
+            remote = each.remote or Remote()
+            rates = [(_Rate(), 1 / remote.max_rate)] if remote.max_rate else []
+            for quota, units in remote.uses.items():
+                if not quotas.get(quota, 0) > 0:
+                    raise ValueError(f"{name!r} uses {quota!r}: give its allowance in quotas")
+                rates.append((shared[quota], units / quotas[quota]))
+            self._callers[name] = _Caller(each, rates)
+        self.counters = {name: caller.counters for name, caller in self._callers.items()}
+
+    async def apply(
+        self, order: Sequence[str], rows: Sequence[Any], sampled: Sequence[int]
+    ) -> tuple[list[Any], Outcomes]:
+        """The rows that pass every filter, and each filter's outcomes for the sampled ones.
+
+        A sampled row goes on after it is dropped, to every filter whose leaders it has passed.
+        """
+        alive = list(range(len(rows)))
+        outcomes: Outcomes = {}
+        for name in order:
+            leaders = [outcomes[leader] for leader in self._filters.leaders[name]]
+            wanted = [k for at, k in enumerate(sampled) if all(each[at] for each in leaders)]
+            tried = sorted({*alive, *wanted}) if wanted else alive
+            answers = await self._callers[name].call([rows[k] for k in tried])
+            passed = dict(zip(tried, answers, strict=True))
+            alive = [k for k in alive if passed[k]]
+            outcomes[name] = [passed.get(k) for k in sampled]
+        return [rows[k] for k in alive], outcomes

@@ -1,0 +1,284 @@
+"""The Python kit: profiling functions, running a plan, and re-planning, with the real daemon."""
+
+import asyncio
+import itertools
+import random
+import threading
+import time
+
+import pytest
+from harness import PATIENCE_SECONDS
+from placer_client import (
+    Client,
+    Filter,
+    FilterError,
+    Pipeline,
+    Remote,
+    Replan,
+    aprofile,
+    profile,
+)
+from placer_client.replanning import has_drifted
+
+
+def even(row):
+    return row % 2 == 0
+
+
+def small(row):
+    return row % 100 < 10
+
+
+def plan(*order):
+    return {"status": "optimal", "placement": [{"processor": "local", "services": list(order)}]}
+
+
+def pipeline_of(filters, *order, objective="latency", **fields):
+    return Pipeline(filters, {"objective": objective, "input_size": 10, **fields}, plan(*order))
+
+
+def columns(instance):
+    return {service["name"]: service["passes"] for service in instance["services"]}
+
+
+def test_a_profile_is_an_instance_whose_plan_costs_what_it_says(daemon):
+    filters = [Filter(even, price=1), Filter(small, price=2)]
+    instance = profile(filters, range(1000), objective="cost")
+    result = Client(daemon.url).solve(instance)
+    pipeline = Pipeline(filters, instance, result)
+    assert list(pipeline.run(range(5000, 6000))) == [
+        row for row in range(5000, 6000) if even(row) and small(row)
+    ]
+    assert pipeline.order == ("even", "small")
+    assert (pipeline.counters["small"].rows_in, pipeline.counters["small"].rows_out) == (500, 50)
+    assert sum(each.cost for each in pipeline.counters.values()) == pytest.approx(result["cost"])
+
+
+def test_a_profile_states_the_remote_limits(daemon):
+    async def batch(rows):
+        await asyncio.sleep(0.01)
+        return [row < 5 for row in rows]
+
+    remote = Remote(concurrency=2, batch_size=4, max_rate=1000, uses={"tokens": 3})
+    instance = profile([Filter(batch, remote=remote), even], range(8), quotas={"tokens": 9000})
+    described = instance["services"][0]["remote"]
+    assert described.pop("call_time") >= 0.009
+    assert described == {"concurrency": 2, "batch_size": 4, "max_rate": 1000, "uses": {"tokens": 3}}
+    assert columns(instance) == {"batch": "11111000", "even": "10101010"}
+    instance["services"][0]["remote"]["call_time"] = 0.01
+    assert Client(daemon.url).solve(instance)["calls"][0]["service"] == "batch"
+
+
+def test_a_filter_sees_only_rows_that_its_leaders_passed():
+    def halves_evenly(row):
+        assert even(row)
+        return even(row // 2)
+
+    instance = profile([Filter(halves_evenly, after=[even]), even], range(8))
+    assert columns(instance) == {"halves_evenly": "10001000", "even": "10101010"}
+    assert instance["services"][0]["after"] == ["even"]
+    with pytest.warns(UserWarning, match="no row reached 'halves_evenly'"):
+        profile([even, Filter(halves_evenly, after=["even"])], [1, 3])
+
+
+@pytest.mark.parametrize(
+    ("budget", "rows"), [({"max_cost": 1}, 19), ({"max_calls": 10}, 19), ({"max_cost": 0.1}, 1)]
+)
+def test_a_budget_is_used_up_and_never_passed(budget, rows):
+    called = []
+
+    async def paid(row):
+        called.append(row)
+        return True
+
+    instance = profile([even, Filter(paid, after=[even], price=0.1)], itertools.count(), **budget)
+    assert (len(columns(instance)["paid"]), len(called)) == (rows, (rows + 1) // 2)
+
+
+def test_a_budget_for_no_row_is_refused():
+    with pytest.raises(ValueError, match="does not pay for one"):
+        profile([Filter(even, price=2)], range(9), max_cost=1)
+
+
+@pytest.mark.parametrize("remote", [None, Remote(concurrency=3)])
+def test_a_filter_that_raises(remote):
+    def inverse(row):
+        return 1 / row < 0.4
+
+    def column(on_error):
+        return columns(profile([Filter(inverse, remote=remote, on_error=on_error)], range(4)))
+
+    assert column("drop") == {"inverse": "0001"}
+    assert column("keep") == {"inverse": "1001"}
+    with pytest.raises(FilterError, match="'inverse' raised ZeroDivisionError.*after") as raised:
+        column("raise")
+    assert raised.value.rows == [0]
+    pipeline = pipeline_of([Filter(inverse, remote=remote, on_error="drop")], "inverse")
+    assert list(pipeline.run([0, 5, 0])) == [5]
+    assert pipeline.counters["inverse"].errors == 2
+
+
+async def async_even(row):
+    return even(row)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: [lambda row: True], "no name of its own"),
+        (lambda: [even, Filter(small, name="even")], "two filters are named 'even'"),
+        (lambda: [Filter(even, after=[small])], "after 'small', which is not one"),
+        (lambda: [Filter(even, after="small")], "after is a list"),
+        (lambda: [Filter(even, after=[small]), Filter(small, after=[even])], "circle"),
+        (lambda: [Filter(even, remote=Remote(uses={"tokens": 1}))], "allowance in quotas"),
+        (lambda: [Filter(even, remote=Remote(concurrency=0))], "whole number from 1"),
+        (lambda: [Filter(len, remote=Remote(batch_size=2))], "as many outcomes"),
+        (lambda: [Filter(lambda row: async_even(row), name="f")], "async def"),
+    ],
+)
+def test_a_mistake_in_the_filters_is_named(make, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        profile(make(), range(4))
+
+
+def test_a_plan_for_other_filters_is_refused():
+    filters = [even, Filter(small, after=[even])]
+    with pytest.raises(ValueError, match="differ in small"):
+        pipeline_of(filters, "even")
+    with pytest.raises(ValueError, match="runs 'small' before 'even'"):
+        pipeline_of(filters, "small", "even")
+    with pytest.raises(ValueError, match="no plan: too slow"):
+        Pipeline(filters, {}, {"status": "infeasible", "reason": "too slow", "placement": None})
+
+
+def test_the_concurrency_is_reached_and_shared_by_the_data_sets():
+    together = threading.Barrier(3, timeout=PATIENCE_SECONDS)
+    inside, most = set(), []
+
+    def call(rows):
+        inside.add(rows[0])
+        most.append(len(inside))
+        together.wait()
+        inside.remove(rows[0])
+        return map(even, rows)
+
+    filters = [Filter(call, remote=Remote(concurrency=3, batch_size=2))]
+    # No data set has three batches, so the barrier needs calls from two.
+    pipeline = pipeline_of(filters, "call", objective="period", input_size=4)
+    assert list(pipeline.run(range(6))) == [0, 2, 4]
+    assert (max(most), pipeline.counters["call"].calls) == (3, 3)
+
+
+def test_rates_and_shared_quotas_are_kept():
+    starts = {"a": [], "b": []}
+
+    def recorder(name, **limits):
+        async def record(_):
+            starts[name].append(time.monotonic())
+            return True
+
+        return Filter(record, name=name, remote=Remote(concurrency=8, **limits))
+
+    filters = [recorder("a", max_rate=100, uses={"q": 1}), recorder("b", uses={"q": 4})]
+    begun = time.monotonic()
+    list(pipeline_of(filters, "a", "b", objective="period", quotas={"q": 400}).run(range(30)))
+    assert all(at - begun > k / 100 - 0.003 for k, at in enumerate(starts["a"]))
+    spent = sorted([(at, 1) for at in starts["a"]] + [(at, 4) for at in starts["b"]])
+    before = itertools.accumulate((units for _, units in spent), initial=0)
+    assert all(
+        at - begun > units / 400 - 0.003 for (at, _), units in zip(spent, before, strict=False)
+    )
+
+
+def test_stopping_early_ends_the_calls_under_way():
+    ended = []
+
+    async def stuck(row):
+        try:
+            return row < 10 or await asyncio.Event().wait()
+        finally:
+            ended.append(row)
+
+    rows = pipeline_of([stuck], "stuck", objective="period").run(itertools.count())
+    assert next(rows) == 0
+    rows.close()
+    assert sorted(ended) == list(range(11))
+
+
+def test_inside_an_event_loop():
+    async def source():
+        for row in range(25):
+            yield row
+
+    async def main():
+        with pytest.raises(RuntimeError, match="await aprofile"):
+            profile([even], range(4))
+        assert columns(await aprofile([async_even], range(4))) == {"async_even": "1010"}
+        pipeline = pipeline_of([async_even], "async_even", objective="cost")
+        with pytest.raises(RuntimeError, match="arun"):
+            next(pipeline.run([]))
+        return [row async for row in pipeline.arun(source())]
+
+    assert asyncio.run(main()) == list(range(0, 25, 2))
+
+
+class Drifting:
+    """Two filters of one price, whose rows pass them with the chances in `shares`."""
+
+    def __init__(self, client, min_gain):
+        self.shares = (0.2, 0.8)
+        self.random = random.Random(1)
+        filters = [Filter(lambda row, k=k: row[k], name="ab"[k], price=1) for k in range(2)]
+        instance = profile(
+            filters, [self.row() for _ in range(500)], objective="cost", input_size=50
+        )
+        self.first = client.solve(instance)
+        replan = Replan(client, share=0.5, sample_rows=200, min_gain=min_gain)
+        self.pipeline = Pipeline(filters, instance, self.first, replan=replan)
+
+    def row(self):
+        return [self.random.random() < share for share in self.shares]
+
+    def run_until(self, condition):
+        end = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < end
+            rows = [self.row() for _ in range(100)]
+            assert list(self.pipeline.run(rows)) == [row for row in rows if all(row)]
+
+
+def test_a_drift_changes_the_plan(daemon):
+    drifting = Drifting(Client(daemon.url), min_gain=0.1)
+    assert drifting.pipeline.order == ("a", "b")
+    drifting.shares = (0.9, 0.1)
+    drifting.run_until(lambda: drifting.pipeline.order == ("b", "a"))
+    assert drifting.pipeline.result["gain"] >= 0.1
+
+
+def test_a_gain_under_the_least_keeps_the_plan(daemon):
+    drifting = Drifting(Client(daemon.url), min_gain=0.6)
+    drifting.shares = (0.9, 0.1)
+    drifting.run_until(lambda: drifting.pipeline.result is not drifting.first)
+    assert drifting.pipeline.result["kept_current"]
+    assert drifting.pipeline.order == ("a", "b")
+
+
+def test_a_pipeline_outlives_its_daemon(daemon, caplog):
+    drifting = Drifting(Client(daemon.url, retries=0), min_gain=0.1)
+    daemon.stop()
+    drifting.shares = (0.9, 0.1)
+    drifting.run_until(lambda: caplog.text.count("keeping the present plan: no answer") >= 2)
+    assert drifting.pipeline.order == ("a", "b")
+
+
+def test_chance_is_not_taken_for_a_drift():
+    def sample(kept, seconds=1.0, other=("1" * 50 + "0" * 50)):
+        column = "1" * kept + "0" * (100 - kept)
+        services = [("a", column, seconds), ("b", other, 1.0)]
+        return {"services": [{"name": n, "passes": p, "work": w} for n, p, w in services]}
+
+    assert not has_drifted(sample(50), sample(60, 1.2), "ab")
+    assert has_drifted(sample(50), sample(80), "ab")
+    assert has_drifted(sample(50), sample(50, 1.3), "ab")
+    # Each keeps as much as before, but no longer the same rows.
+    assert has_drifted(sample(50), sample(50, other="0" * 50 + "1" * 50), "ab")
