@@ -1,6 +1,7 @@
 """The Python kit: profiling functions, running a plan, and re-planning, with the real daemon."""
 
 import asyncio
+import contextlib
 import itertools
 import random
 import threading
@@ -77,8 +78,10 @@ def test_a_filter_sees_only_rows_that_its_leaders_passed():
     instance = profile([Filter(halves_evenly, after=[even]), even], range(8))
     assert columns(instance) == {"halves_evenly": "10001000", "even": "10101010"}
     assert instance["services"][0]["after"] == ["even"]
-    with pytest.warns(UserWarning, match="no row reached 'halves_evenly'"):
+    with pytest.warns(UserWarning) as doubts:
         profile([even, Filter(halves_evenly, after=["even"])], [1, 3])
+    assert "'even' kept none of 2 rows" in str(doubts[0].message)
+    assert "no row reached 'halves_evenly'" in str(doubts[1].message)
 
 
 @pytest.mark.parametrize(
@@ -108,8 +111,9 @@ def test_a_filter_that_raises(remote):
     def column(on_error):
         return columns(profile([Filter(inverse, remote=remote, on_error=on_error)], range(4)))
 
-    assert column("drop") == {"inverse": "0001"}
-    assert column("keep") == {"inverse": "1001"}
+    with pytest.warns(UserWarning, match="raised on 1 of 4 rows, the last time ZeroDivisionError"):
+        assert column("drop") == {"inverse": "0001"}
+        assert column("keep") == {"inverse": "1001"}
     with pytest.raises(FilterError, match="'inverse' raised ZeroDivisionError.*after") as raised:
         column("raise")
     assert raised.value.rows == [0]
@@ -132,6 +136,7 @@ async def async_even(row):
         (lambda: [Filter(even, after=[small]), Filter(small, after=[even])], "circle"),
         (lambda: [Filter(even, remote=Remote(uses={"tokens": 1}))], "allowance in quotas"),
         (lambda: [Filter(even, remote=Remote(concurrency=0))], "whole number from 1"),
+        (lambda: [Filter(even, remote=True)], "remote is Remote"),
         (lambda: [Filter(len, remote=Remote(batch_size=2))], "as many outcomes"),
         (lambda: [Filter(lambda row: async_even(row), name="f")], "async def"),
     ],
@@ -147,6 +152,12 @@ def test_a_plan_for_other_filters_is_refused():
         pipeline_of(filters, "even")
     with pytest.raises(ValueError, match="runs 'small' before 'even'"):
         pipeline_of(filters, "small", "even")
+    with pytest.raises(ValueError, match="different remote limits"):
+        pipeline_of([even], "even", services=[{"name": "even", "remote": {"max_rate": 5}}])
+    with pytest.raises(TypeError, match="that of a job"):
+        Pipeline(filters, {}, {"state": "succeeded"})
+    with pytest.raises(TypeError, match="takes a Client"):
+        Replan("http://127.0.0.1:8642")
     with pytest.raises(ValueError, match="no plan: too slow"):
         Pipeline(filters, {}, {"status": "infeasible", "reason": "too slow", "placement": None})
 
@@ -191,18 +202,113 @@ def test_rates_and_shared_quotas_are_kept():
 
 
 def test_stopping_early_ends_the_calls_under_way():
-    ended = []
+    under_way = set()
 
     async def stuck(row):
+        under_way.add(row)
         try:
-            return row < 10 or await asyncio.Event().wait()
+            while row > 0 or 1 not in under_way:
+                await asyncio.sleep(0.001)
+            return True
         finally:
-            ended.append(row)
+            under_way.remove(row)
 
-    rows = pipeline_of([stuck], "stuck", objective="period").run(itertools.count())
-    assert next(rows) == 0
+    filters = [Filter(stuck, remote=Remote(concurrency=2))]
+    rows = pipeline_of(filters, "stuck", objective="period", input_size=1).run(itertools.count())
+    assert (next(rows), under_way) == (0, {1})
     rows.close()
-    assert sorted(ended) == list(range(11))
+    assert not under_way
+
+
+def test_a_faulty_filter_shows_early_and_the_profile_so_far_is_kept():
+    paid = []
+
+    def dear(row):
+        paid.append(row)
+        return True
+
+    with pytest.raises(FilterError) as raised:
+        profile([dear, Filter(lambda row: 1 / (row - 5) < 0, name="faulty")], range(1000))
+    assert len(paid) == 8
+    assert columns(raised.value.instance) == {"dear": "1111", "faulty": "1111"}
+
+
+def test_a_thread_may_raise_stop_iteration_or_return_a_generator():
+    def first(rows):
+        return (next(iter(row)) for row in rows)
+
+    remote = Filter(first, remote=Remote(batch_size=1), on_error="drop")
+    assert list(pipeline_of([remote], "first").run(["a", "", "b"])) == ["a", "b"]
+    plain = Filter(lambda row: next(iter(row)), name="first", remote=Remote(), on_error="drop")
+    assert list(pipeline_of([plain], "first").run(["a", "", "b"])) == ["a", "b"]
+
+
+def test_calls_go_on_while_a_local_filter_or_the_reader_is_busy():
+    is_local, saw_local, is_read, saw_read = (threading.Event() for _ in range(4))
+
+    async def remote(row):
+        for signal, answer in [(is_local, saw_local), (is_read, saw_read)] * row:
+            while not signal.is_set():
+                await asyncio.sleep(0.001)
+            answer.set()
+        return True
+
+    def local(_):
+        assert threading.current_thread() is threading.main_thread()
+        is_local.set()
+        return saw_local.wait(PATIENCE_SECONDS)
+
+    pipeline = pipeline_of([remote, local], "remote", "local", objective="period", input_size=1)
+    rows = pipeline.run([0, 1])
+    assert next(rows) == 0
+    is_read.set()
+    assert saw_read.wait(PATIENCE_SECONDS)
+    assert list(rows) == [1]
+
+
+def test_ctrl_c_stops_at_once_and_what_was_spent_is_counted():
+    def interrupted(row):
+        if row == 3:
+            raise KeyboardInterrupt
+        return True
+
+    filters = [async_even, Filter(interrupted, price=1)]
+    pipeline = pipeline_of(filters, "interrupted", "async_even", objective="cost")
+    threads = threading.active_count()
+    with pytest.raises(KeyboardInterrupt):
+        list(pipeline.run(range(100)))
+    assert pipeline.counters["interrupted"].cost == 4
+    assert threading.active_count() <= threads
+
+
+def test_rows_before_a_failing_source_come_out():
+    def source():
+        yield from range(25)
+        raise OSError
+
+    async def read(kept):
+        async for row in pipeline.arun(source()):
+            kept.append(row)
+
+    pipeline = pipeline_of([async_even], "async_even", objective="cost")
+    for consume in (lambda k: k.extend(pipeline.run(source())), lambda k: asyncio.run(read(k))):
+        kept = []
+        with pytest.raises(OSError):
+            consume(kept)
+        assert kept == list(range(0, 25, 2))
+
+
+def test_a_finished_data_set_does_not_wait_for_an_async_source():
+    async def source():
+        yield 2
+        await asyncio.Event().wait()
+
+    async def main():
+        pipeline = pipeline_of([async_even], "async_even", objective="period", input_size=1)
+        async with contextlib.aclosing(pipeline.arun(source())) as rows:
+            return await asyncio.wait_for(anext(rows), PATIENCE_SECONDS)
+
+    assert asyncio.run(main()) == 2
 
 
 def test_inside_an_event_loop():
@@ -211,12 +317,9 @@ def test_inside_an_event_loop():
             yield row
 
     async def main():
-        with pytest.raises(RuntimeError, match="await aprofile"):
-            profile([even], range(4))
         assert columns(await aprofile([async_even], range(4))) == {"async_even": "1010"}
         pipeline = pipeline_of([async_even], "async_even", objective="cost")
-        with pytest.raises(RuntimeError, match="arun"):
-            next(pipeline.run([]))
+        assert list(pipeline.run([1, 2])) == [2]
         return [row async for row in pipeline.arun(source())]
 
     assert asyncio.run(main()) == list(range(0, 25, 2))

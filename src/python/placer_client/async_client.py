@@ -41,6 +41,8 @@ class AsyncClient:
         self.close()
 
     def close(self) -> None:
+        """Closes its connections and ends its threads, for good."""
+        self._threads.shutdown(wait=False)
         self._client.close()
 
     async def solve(self, instance: Mapping[str, Any], *, deadline: float = math.inf) -> Result:

@@ -2,15 +2,17 @@
 
 import asyncio
 import inspect
+import math
 import time
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from .blocking import OwnLoop, cancel_all
 from .errors import FilterError
-from .filters import Filter, FilterSet, Remote
+from .filters import Filter, FilterSet, Function, Remote
 
 # A timer fires about this late. The next call makes up for it, or a high rate would not be reached.
 TIMER_SECONDS = 0.002
@@ -28,6 +30,7 @@ class Counters:
     errors: int = 0
     seconds: float = 0
     cost: float = 0
+    last_error: Exception | None = None
 
 
 @dataclass
@@ -52,11 +55,13 @@ async def finish_all(coroutines: Iterable[Awaitable[None]]) -> None:
         await cancel_all(tasks)
 
 
-async def cancel_all(tasks: Iterable["asyncio.Future[Any]"]) -> None:
-    tasks = list(tasks)
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
+def _call_whole(function: Function, argument: object) -> object:
+    """On a thread. A generator's work is part of the call. No future can hold StopIteration."""
+    try:
+        answer = function(argument)
+        return list(answer) if isinstance(answer, Iterator) else answer
+    except StopIteration as error:
+        raise RuntimeError("the function raised StopIteration") from error
 
 
 class _Caller:
@@ -67,9 +72,11 @@ class _Caller:
         self._threads = ThreadPoolExecutor(each.remote.concurrency) if each.remote else None
         self._slots: WeakKeyDictionary[object, asyncio.Semaphore] = WeakKeyDictionary()
 
-    async def call(self, rows: Sequence[Any]) -> list[bool]:
+    async def call(self, rows: Sequence[Any], host: OwnLoop) -> list[bool]:
         remote = self.filter.remote
-        outcomes = await self._call_remote(rows, remote) if remote else self._call_here(rows)
+        outcomes = await (
+            self._call_remote(rows, remote) if remote else self._call_local(rows, host)
+        )
         self.counters.rows_out += sum(outcomes)
         return outcomes
 
@@ -81,6 +88,7 @@ class _Caller:
 
     def _outcome_of(self, error: Exception, rows: Sequence[Any]) -> bool:
         self.counters.errors += len(rows)
+        self.counters.last_error = error
         if self.filter.on_error == "raise":
             raise FilterError(self.filter.name, list(rows), error) from error
         return self.filter.on_error == "keep"
@@ -91,17 +99,29 @@ class _Caller:
             raise TypeError(f"{self.filter.name!r} returned a coroutine: define it with async def")
         return bool(outcome)
 
-    def _call_here(self, rows: Sequence[Any]) -> list[bool]:
+    async def _call_local(self, rows: Sequence[Any], host: OwnLoop) -> list[bool]:
         function = self.filter.function
-        outcomes = []
-        started = time.perf_counter()
-        for row in rows:
+        outcomes: list[bool] = []
+
+        def call_for_a_slice() -> None:
+            started = time.perf_counter()
+            calls = 0
             try:
-                outcome = function(row)
-            except Exception as error:
-                outcome = self._outcome_of(error, [row])
-            outcomes.append(outcome if type(outcome) is bool else self._truth(outcome))
-        self._count(len(rows), len(rows), time.perf_counter() - started)
+                for k in range(len(outcomes), len(rows)):
+                    calls += 1
+                    try:
+                        outcome = function(rows[k])
+                    except Exception as error:
+                        outcome = self._outcome_of(error, [rows[k]])
+                    outcomes.append(outcome if type(outcome) is bool else self._truth(outcome))
+                    if is_sliced and time.perf_counter() - started > host.slice_seconds:
+                        return
+            finally:
+                self._count(calls, calls, time.perf_counter() - started)
+
+        is_sliced = host.slice_seconds < math.inf
+        while len(outcomes) < len(rows):
+            await host.call(call_for_a_slice)
         return outcomes
 
     async def _call_remote(self, rows: Sequence[Any], remote: Remote) -> list[bool]:
@@ -131,7 +151,7 @@ class _Caller:
             answer = await (
                 function(argument)
                 if self.filter.is_async
-                else loop.run_in_executor(self._threads, function, argument)
+                else loop.run_in_executor(self._threads, _call_whole, function, argument)
             )
         except Exception as error:
             return [self._outcome_of(error, batch)] * len(batch)
@@ -166,7 +186,7 @@ class Callers:
         self.counters = {name: caller.counters for name, caller in self._callers.items()}
 
     async def apply(
-        self, order: Sequence[str], rows: Sequence[Any], sampled: Sequence[int]
+        self, order: Sequence[str], rows: Sequence[Any], sampled: Sequence[int], host: OwnLoop
     ) -> tuple[list[Any], Outcomes]:
         """The rows that pass every filter, and each filter's outcomes for the sampled ones.
 
@@ -178,7 +198,7 @@ class Callers:
             leaders = [outcomes[leader] for leader in self._filters.leaders[name]]
             wanted = [k for at, k in enumerate(sampled) if all(each[at] for each in leaders)]
             tried = sorted({*alive, *wanted}) if wanted else alive
-            answers = await self._callers[name].call([rows[k] for k in tried])
+            answers = await self._callers[name].call([rows[k] for k in tried], host)
             passed = dict(zip(tried, answers, strict=True))
             alive = [k for k in alive if passed[k]]
             outcomes[name] = [passed.get(k) for k in sampled]

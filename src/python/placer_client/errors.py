@@ -41,12 +41,16 @@ class WaitTimeout(PlacerError):
 
 
 class FilterError(PlacerError):
-    """A filter raised `__cause__` on `rows`: one row, or a batch."""
+    """A filter raised `__cause__` on `rows`: one row, or a batch.
+
+    From a profile, `instance` is that of the rows finished before, if there are any.
+    """
 
     def __init__(self, name: str, rows: list[Any], error: Exception) -> None:
         super().__init__(name, rows, error)
         self.name = name
         self.rows = rows
+        self.instance: dict[str, Any] | None = None
 
     def __str__(self) -> str:
         return (

@@ -55,6 +55,8 @@ class Filter:
             raise TypeError("after is a list, even of one filter")
         if on_error not in ("raise", "drop", "keep"):
             raise ValueError(f'on_error is "raise", "drop" or "keep", not {on_error!r}')
+        if not isinstance(remote, (Remote, type(None))):
+            raise TypeError(f"remote is Remote(), with any limits, not {remote!r}")
         if not price >= 0:
             raise ValueError(f"price must be at least 0, not {price!r}")
         self.function = function

@@ -1,20 +1,29 @@
 """Runs filters on one machine, in a plan's order."""
 
 import asyncio
-import itertools
 import math
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Mapping
-from contextlib import aclosing
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Generator,
+    Iterable,
+    Iterator,
+    Mapping,
+)
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from .answers import Result
-from .calling import Callers, cancel_all
+from .blocking import BackgroundLoop, OwnLoop, cancel_all
+from .calling import Callers
 from .filters import Filter, FilterSet, Function
-from .profiling import refuse_running_loop
+from .profiling import limits_of
 from .replanning import LOG, Replan, Replanner
 
 Row = TypeVar("Row")
+DEFAULT_LIMITS = {"concurrency": 1, "batch_size": 1}
 
 
 class Pipeline:
@@ -37,6 +46,7 @@ class Pipeline:
         self.counters = self._callers.counters
         self.order = self._order_of(result)
         self.result = result
+        self._check_limits(instance)
         self._size = math.ceil(instance.get("input_size", 1))
         # A latency is that of a data set alone. Otherwise each remote filter is kept busy.
         remotes = sum(bool(each.remote) for each in self._filters.by_name.values())
@@ -45,7 +55,19 @@ class Pipeline:
             Replanner(replan, instance, self.counters) if replan and self.order else None
         )
 
+    def _check_limits(self, instance: Mapping[str, Any]) -> None:
+        """The plan was made for the instance's limits, and the run keeps the filters' own."""
+        for service in instance.get("services", ()):
+            stated = {k: v for k, v in service.get("remote", {}).items() if k != "call_time"}
+            each = self._filters.by_name.get(service["name"])
+            if each and DEFAULT_LIMITS | stated != DEFAULT_LIMITS | limits_of(each.remote):
+                raise ValueError(
+                    f"the instance and the filter give {each.name!r} different remote limits"
+                )
+
     def _order_of(self, result: Result) -> tuple[str, ...]:
+        if "status" not in result:
+            raise TypeError('give the result of a solve; that of a job is job["result"]')
         stages = result.get("placement")
         if not stages:
             raise ValueError(f"the result has no plan: {result.get('reason') or result['status']}")
@@ -56,70 +78,90 @@ class Pipeline:
 
     def run(self, rows: Iterable[Row]) -> Generator[Row, None, None]:
         """The rows that pass every filter, in the order given. It reads a few data sets ahead."""
-        refuse_running_loop("async for row in pipeline.arun(rows)")
-        loop = asyncio.new_event_loop()
-        data_sets = self._filter_data_sets(rows)
-        try:
-            while (kept := loop.run_until_complete(anext(data_sets, None))) is not None:
-                yield from kept
-        finally:
-            # After Ctrl-C, the loop still has the tasks that were interrupted.
-            if tasks := asyncio.all_tasks(loop):
-                loop.run_until_complete(cancel_all(tasks))
-            loop.run_until_complete(data_sets.aclose())
-            loop.run_until_complete(loop.shutdown_asyncgens())
-            loop.close()
+        running: deque[Future[list[Row]]] = deque()
+        with BackgroundLoop() as loop:
+            for data_set, error in _split(rows, self._size):
+                running.append(loop.start(self._filter(data_set, loop)))
+                while running and (error or running[0].done() or len(running) == self._in_flight):
+                    yield from loop.wait(running.popleft())
+                if error:
+                    raise error
+            while running:
+                yield from loop.wait(running.popleft())
 
     async def arun(self, rows: Iterable[Row] | AsyncIterable[Row]) -> AsyncGenerator[Row, None]:
         """run(), for a program that has an event loop."""
-        async with aclosing(self._filter_data_sets(rows)) as data_sets:
-            async for kept in data_sets:
-                for row in kept:
-                    yield row
+        started: asyncio.Queue[asyncio.Task[list[Row]] | None] = asyncio.Queue()
+        room = asyncio.Semaphore(self._in_flight)
 
-    async def _filter_data_sets(
-        self, rows: Iterable[Row] | AsyncIterable[Row]
-    ) -> AsyncGenerator[list[Row], None]:
-        running: deque[asyncio.Task[list[Row]]] = deque()
+        async def read() -> None:
+            try:
+                async for data_set, error in _split_async(rows, self._size):
+                    await room.acquire()
+                    started.put_nowait(asyncio.create_task(self._filter(data_set, OwnLoop())))
+                    if error:
+                        raise error
+            finally:
+                started.put_nowait(None)
+
+        reader = asyncio.create_task(read())
         try:
-            async with aclosing(_split(rows, self._size)) as data_sets:
-                async for data_set in data_sets:
-                    running.append(asyncio.create_task(self._filter(data_set)))
-                    if len(running) == self._in_flight:
-                        yield await running.popleft()
-            while running:
-                yield await running.popleft()
+            while task := await started.get():
+                for row in await task:
+                    yield row
+                room.release()
+            await reader
         finally:
-            await cancel_all(running)
+            await cancel_all([reader])
+            await cancel_all(filter(None, [started.get_nowait() for _ in range(started.qsize())]))
 
-    async def _filter(self, rows: list[Row]) -> list[Row]:
+    async def _filter(self, rows: list[Row], host: OwnLoop) -> list[Row]:
         if not self._replanner:
-            return (await self._callers.apply(self.order, rows, ()))[0]
+            return (await self._callers.apply(self.order, rows, (), host))[0]
         if result := self._replanner.answer():
             order = self._order_of(result)
             if order != self.order:
                 LOG.info("new plan: %s", ", ".join(order))
             self.order, self.result = order, result
         kept, outcomes = await self._callers.apply(
-            self.order, rows, self._replanner.choose(len(rows))
+            self.order, rows, self._replanner.choose(len(rows)), host
         )
         self._replanner.observe(outcomes, self.order)
         return kept
 
 
-async def _split(
-    rows: Iterable[Row] | AsyncIterable[Row], size: int
-) -> AsyncGenerator[list[Row], None]:
+def _split(rows: Iterable[Row], size: int) -> Iterator[tuple[list[Row], Exception | None]]:
+    """Data sets. If the source fails, the last has the rows that it gave before, and its error."""
     data_set: list[Row] = []
-    if isinstance(rows, AsyncIterable):
+    try:
+        for row in rows:
+            data_set.append(row)
+            if len(data_set) == size:
+                yield data_set, None
+                data_set = []
+    except Exception as error:
+        yield data_set, error
+    else:
+        if data_set:
+            yield data_set, None
+
+
+async def _split_async(
+    rows: Iterable[Row] | AsyncIterable[Row], size: int
+) -> AsyncIterator[tuple[list[Row], Exception | None]]:
+    if not isinstance(rows, AsyncIterable):
+        for pair in _split(rows, size):
+            yield pair
+        return
+    data_set: list[Row] = []
+    try:
         async for row in rows:
             data_set.append(row)
             if len(data_set) == size:
-                yield data_set
+                yield data_set, None
                 data_set = []
+    except Exception as error:
+        yield data_set, error
+    else:
         if data_set:
-            yield data_set
-        return
-    source = iter(rows)
-    while data_set := list(itertools.islice(source, size)):
-        yield data_set
+            yield data_set, None

@@ -1,15 +1,17 @@
 """Measures filters on a sample of rows, and writes the instance."""
 
-import asyncio
 import bisect
 import itertools
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any, Literal
 
+from .blocking import BackgroundLoop, OwnLoop
 from .calling import Callers, Counters, Outcomes
-from .filters import Filter, FilterSet, Function
+from .errors import FilterError
+from .filters import Filter, FilterSet, Function, Remote
 from .samples import passes
 
 MOST_ROWS = 1_000_000  # The daemon's limit.
@@ -31,18 +33,11 @@ def profile(
     `quotas` gives the units that each allows a second. The profile stops before it could make more
     than `max_calls` remote calls, or spend more than `max_cost`.
     """
-    refuse_running_loop("await aprofile(...)")
-    return asyncio.run(
-        aprofile(
-            filters,
-            rows,
-            objective=objective,
-            input_size=input_size,
-            quotas=quotas,
-            max_calls=max_calls,
-            max_cost=max_cost,
-        )
-    )
+    profiler = _Profiler(filters, objective, input_size, quotas or {}, max_calls, max_cost)
+    with BackgroundLoop() as loop:
+        for chunk in profiler.chunks(rows):
+            loop.wait(loop.start(profiler.measure(chunk, loop)))
+    return profiler.finish()
 
 
 async def aprofile(
@@ -56,74 +51,109 @@ async def aprofile(
     max_cost: float = math.inf,
 ) -> dict[str, Any]:
     """profile(), for a program that has an event loop."""
-    if objective not in ("latency", "period", "cost"):  # Known before any money is spent.
-        raise ValueError(f'objective is "latency", "period" or "cost", not {objective!r}')
-    if not (isinstance(input_size, int) and input_size >= 1):
-        raise ValueError(f"input_size must be a whole number from 1, not {input_size!r}")
-    known = FilterSet(filters)
-    callers = Callers(known, quotas or {})
-    outcomes: Outcomes = {name: [] for name in known.order}
-    source = itertools.islice(rows, MOST_ROWS)
-    count = 0
-    # A row that a leader drops costs less than was set aside for it, which pays for further rows.
-    while chunk := list(itertools.islice(source, _affordable(known, callers, max_calls, max_cost))):
-        _, found = await callers.apply(known.order, chunk, range(len(chunk)))
-        for name, column in found.items():
-            outcomes[name] += column
-        count += len(chunk)
-    if count == 0:
-        raise ValueError("there is no row to profile, or the budget does not pay for one")
-    services = []
-    for name, each in known.by_name.items():
-        if callers.counters[name].calls == 0:
-            warnings.warn(
-                f"no row reached {name!r}, so its time is taken as 0: profile more rows",
-                stacklevel=2,
+    profiler = _Profiler(filters, objective, input_size, quotas or {}, max_calls, max_cost)
+    for chunk in profiler.chunks(rows):
+        await profiler.measure(chunk, OwnLoop())
+    return profiler.finish()
+
+
+class _Profiler:
+    def __init__(
+        self,
+        filters: Iterable[Filter | Function],
+        objective: str,
+        input_size: int,
+        quotas: Mapping[str, float],
+        max_calls: float,
+        max_cost: float,
+    ) -> None:
+        if objective not in ("latency", "period", "cost"):  # Known before any money is spent.
+            raise ValueError(f'objective is "latency", "period" or "cost", not {objective!r}')
+        if not (isinstance(input_size, int) and input_size >= 1):
+            raise ValueError(f"input_size must be a whole number from 1, not {input_size!r}")
+        self._fields: dict[str, Any] = {"objective": objective, "input_size": input_size}
+        self._fields |= {"quotas": dict(quotas)} if quotas else {}
+        self._filters = FilterSet(filters)
+        self._remotes = {n: each.remote for n, each in self._filters.by_name.items() if each.remote}
+        self._callers = Callers(self._filters, quotas)
+        self._max_calls, self._max_cost = max_calls, max_cost
+        self._outcomes: Outcomes = {name: [] for name in self._filters.order}
+        self._count = 0
+
+    def chunks(self, rows: Iterable[Any]) -> Iterator[list[Any]]:
+        """They start at one batch and double, so a faulty filter shows before much is spent."""
+        source = itertools.islice(rows, MOST_ROWS)
+        first = max((remote.batch_size or 1 for remote in self._remotes.values()), default=1)
+        while chunk := list(itertools.islice(source, self._affordable(max(first, self._count)))):
+            yield chunk
+
+    def _affordable(self, most: int) -> int:
+        """How many more rows the budget pays for, if each goes to every filter."""
+        counters = self._callers.counters
+        calls = sum(counters[name].calls for name in self._remotes)
+        cost = sum(each.cost for each in counters.values())
+        price = sum(each.price for each in self._filters.by_name.values())
+
+        def is_over(rows: int) -> bool:
+            more = sum(math.ceil(rows / (each.batch_size or 1)) for each in self._remotes.values())
+            # Ten rows at 0.1 fit a budget of 1, though their sum may round to a little more.
+            is_dear = cost + rows * price > self._max_cost * (1 + 1e-12)
+            return is_dear or calls + more > self._max_calls
+
+        return bisect.bisect_left(range(1, most + 1), True, key=is_over)
+
+    async def measure(self, chunk: list[Any], host: OwnLoop) -> None:
+        try:
+            _, found = await self._callers.apply(
+                self._filters.order, chunk, range(len(chunk)), host
             )
-        service = _describe(each, known.leaders[name]) | {"passes": passes(outcomes[name])}
-        services.append(with_time(service, seconds_per_call(callers.counters[name]) or 0))
-    instance = {"objective": objective, "input_size": input_size, "services": services}
-    return instance | ({"quotas": dict(quotas)} if quotas else {})
+        except FilterError as error:
+            error.instance = self._instance() if self._count else None
+            raise
+        for name, column in found.items():
+            self._outcomes[name] += column
+        self._count += len(chunk)
+
+    def _instance(self) -> dict[str, Any]:
+        services = []
+        for name, each in self._filters.by_name.items():
+            counters = self._callers.counters[name]
+            service = _describe(each, self._filters.leaders[name])
+            service["passes"] = passes(self._outcomes[name])
+            services.append(with_time(service, counters.seconds / max(counters.calls, 1)))
+        return self._fields | {"services": services}
+
+    def finish(self) -> dict[str, Any]:
+        if self._count == 0:
+            raise ValueError("there is no row to profile, or the budget does not pay for one")
+        for name, counters in self._callers.counters.items():
+            if doubt := _doubt(name, counters):
+                warnings.warn(doubt, stacklevel=3)
+        return self._instance()
 
 
-def refuse_running_loop(instead: str) -> None:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return
-    raise RuntimeError(f"an event loop is running here, as in a notebook: use {instead}")
+def _doubt(name: str, counters: Counters) -> str | None:
+    if counters.calls == 0:
+        return f"no row reached {name!r}, so its time is taken as 0: profile more rows"
+    if counters.errors:
+        share = f"{counters.errors} of {counters.rows_in} rows"
+        return f"{name!r} raised on {share}, the last time {counters.last_error!r}"
+    if counters.rows_out == 0:
+        return f"{name!r} kept none of {counters.rows_in} rows: does it return its answer?"
+    return None
 
 
-def _affordable(known: FilterSet, callers: Callers, max_calls: float, max_cost: float) -> int:
-    """How many more rows the budget pays for, if each goes to every filter."""
-    remotes = {name: each.remote for name, each in known.by_name.items() if each.remote}
-    calls = sum(callers.counters[name].calls for name in remotes)
-    cost = sum(counters.cost for counters in callers.counters.values())
-    price = sum(each.price for each in known.by_name.values())
-
-    def is_over(rows: int) -> bool:
-        more = sum(math.ceil(rows / (remote.batch_size or 1)) for remote in remotes.values())
-        # Ten rows at 0.1 fit a budget of 1, though their sum may round to a little more.
-        return calls + more > max_calls or cost + rows * price > max_cost * (1 + 1e-12)
-
-    return bisect.bisect_left(range(1, MOST_ROWS + 1), True, key=is_over)
+def limits_of(remote: Remote | None) -> dict[str, Any]:
+    """As an instance states them, but for the call's time."""
+    limits = asdict(remote) if remote else {}
+    return {key: value for key, value in limits.items() if value}
 
 
 def _describe(each: Filter, leaders: list[str]) -> dict[str, Any]:
     service: dict[str, Any] = {"name": each.name, "after": leaders, "price": each.price}
     if each.remote:
-        limits = {
-            "concurrency": each.remote.concurrency,
-            "batch_size": each.remote.batch_size,
-            "max_rate": each.remote.max_rate,
-            "uses": dict(each.remote.uses),
-        }
-        service["remote"] = {key: value for key, value in limits.items() if value}
+        service["remote"] = limits_of(each.remote)
     return {key: value for key, value in service.items() if value}
-
-
-def seconds_per_call(counters: Counters) -> float | None:
-    return counters.seconds / counters.calls if counters.calls else None
 
 
 def time_of(service: Mapping[str, Any]) -> float:

@@ -1,16 +1,19 @@
 """Keeps a running sample, and asks for a new plan when it drifts from the one planned on."""
 
+import functools
 import itertools
 import logging
 import math
 import random
+import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .answers import Result
+from .blocking import settle
 from .calling import Counters, Outcomes
 from .client import Client
 from .errors import PlacerError
@@ -40,6 +43,8 @@ class Replan:
     min_gain: float = field(default=0.1, kw_only=True)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.client, Client):
+            raise TypeError("Replan takes a Client, even for arun(): it asks from a thread")
         if not 0 < self.share <= 1:
             raise ValueError(f"share must be above 0 and at most 1, not {self.share!r}")
         if not 1 <= self.sample_rows <= MOST_ROWS:
@@ -84,7 +89,6 @@ class Replanner:
         }
         self._rows_to_check = settings.sample_rows
         self._random = random.Random()
-        self._thread = ThreadPoolExecutor(1)
         self._asked: tuple[Mapping[str, Any], Future[Result]] | None = None
 
     def choose(self, rows: int) -> list[int]:
@@ -107,8 +111,10 @@ class Replanner:
             "current_plan": [{"processor": processor, "services": list(order)}],
             "options": {**instance.get("options", {}), "min_gain": self._settings.min_gain},
         }
-        solve = self._settings.client.solve
-        self._asked = instance, self._thread.submit(solve, request, deadline=DEADLINE_SECONDS)
+        self._asked = instance, Future()
+        # Unlike an executor's, this thread does not keep the program from ending.
+        solve = functools.partial(self._settings.client.solve, request, deadline=DEADLINE_SECONDS)
+        threading.Thread(target=settle, args=(self._asked[1], solve), daemon=True).start()
 
     def _measure(self, service: Mapping[str, Any]) -> dict[str, Any]:
         """With the sample as it is now, and the mean time since the last check."""
