@@ -82,6 +82,18 @@ static int places_of(const struct branching *branching, const struct basis *basi
     return places;
 }
 
+/* A window that any one undecided service would cross is better split by a place. */
+static double narrowest_window(const struct branching *branching, const struct basis *basis)
+{
+    double least = INFINITY;
+    for (int i = 0; i < branching->lp->problem->n; i++) {
+        double drop = fabs(branching->lp->drop[i]);
+        if (drop > 0 && drop < least && places_of(branching, basis, i) > 1)
+            least = drop;
+    }
+    return larger(least, BRANCH_NARROWEST_WINDOW);
+}
+
 /* Of a leader whose followers at home would rather run before it. */
 static void consider_leader(struct branching *branching, const struct basis *basis,
                             struct branch *best, int i)
@@ -112,13 +124,14 @@ struct branch branching_choose(struct branching *branching, const struct basis *
             consider_share(branching, basis, &best, share.i, basis->home[share.i],
                            1 - share.amount);
     }
+    double narrowest = narrowest_window(branching, basis);
     for (int u = 0; u < problem->m; u++) {
         double width = basis->most_drop[u] - basis->least_drop[u];
         double drop = branching->lp->stage[u].drop;
         drop = smaller(larger(drop, basis->least_drop[u] + width / 5),
                        basis->most_drop[u] - width / 5);
         double moved = branching->chord_gain[u];
-        if (width > BRANCH_NARROWEST_WINDOW &&
+        if (width > narrowest &&
             (is_overloaded(branching->lp, u) || latency_error(branching->lp, u) > 0))
             consider(branching, &best,
                      (struct branch){BRANCH_WINDOW, 0, u, drop, {moved, moved}, 0});

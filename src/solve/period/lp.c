@@ -189,8 +189,8 @@ static enum pivot pivot_once(struct lp *lp, struct basis *basis, struct cut cut,
     enum pivot outcome = simplex_mend_shares(simplex, basis);
     if (outcome != PIVOT_NOT_NEEDED)
         return outcome;
-    struct breach breach = worst_breach(lp, basis, cut);
-    if (breach.excess <= larger(tolerance, 0.02 * -simplex->z) || basis->rows == simplex->most_rows)
+    struct breach breach = worst_breach(lp, basis, cut, larger(tolerance, 0.02 * -simplex->z));
+    if (breach.kind == ROW_START || basis->rows == simplex->most_rows)
         return PIVOT_NOT_NEEDED;
     write_row(lp, basis, breach);
     return simplex_add_row(simplex, basis, breach.excess);
@@ -234,7 +234,7 @@ static void settle_processors(struct lp *lp, struct basis *basis)
         basis->settled++;
     for (int r = 0; r < basis->rows; r++) {
         const struct row *row = &basis->row[r];
-        if (row->kind == ROW_LOAD && row->u < basis->settled && row->give == 1)
+        if (row->kind == ROW_LOAD && row->u < basis->settled)
             basis_start(&lp->simplex, basis);
     }
 }

@@ -15,6 +15,9 @@
  * 0, and exact at the least z, which is -1. */
 #define RULE_GIVE 1e-5
 
+#define FIRM_TOLERANCE 1e-8
+#define LATENCY_TOLERANCE 1e-3 /* Its tangents come ever nearer, and never arrive. */
+
 enum { FILTERING, EXPANDING };
 
 /* ---- The solution ---- */
@@ -295,9 +298,13 @@ static struct balance latency_balance(const struct lp *lp, const struct basis *b
 
 /* ---- Finding a broken row ---- */
 
+/* A row that hardly gives is broken in earnest by any excess, and so gets no tolerance. */
 static void keep_worse(struct breach *worst, struct breach breach)
 {
-    if (breach.excess > worst->excess)
+    bool is_firm =
+        breach.kind >= ROW_CAPACITY &&
+        breach.excess > (breach.kind == ROW_LATENCY ? LATENCY_TOLERANCE : FIRM_TOLERANCE);
+    if (breach.excess > worst->excess || (is_firm && worst->kind == ROW_START))
         *worst = breach;
 }
 
@@ -325,6 +332,15 @@ static void find_overtaking(const struct lp *lp, const struct basis *basis, int 
     }
 }
 
+/* With overlap, on the link after processor u, which is not the last. */
+static double most_data_after(const struct lp *lp, int u)
+{
+    const struct model *model = lp->problem->model;
+    double most =
+        smaller(room_at(model, u, lp->period).most_out, room_at(model, u + 1, lp->period).most_in);
+    return larger(most, DBL_MIN);
+}
+
 static void find_broken_rules(const struct lp *lp, const struct basis *basis, int u,
                               struct breach *worst)
 {
@@ -340,6 +356,12 @@ static void find_broken_rules(const struct lp *lp, const struct basis *basis, in
         double excess = 1 - lp->stage[u].count / processor->min_services;
         keep_worse(worst, (struct breach){ROW_CAPACITY, u, excess - give, .sign = -1});
     }
+    if (model->overlap && u + 1 < model->m && most_data_after(lp, u) < INFINITY) {
+        double data = lp->stage[u].data[EXPANDING] * volume_at(lp, lp->stage[u].drop);
+        double excess = log(data) - log(most_data_after(lp, u)) - LONG_PRODUCT_ERROR -
+                        RULE_GIVE * lp->simplex.z;
+        keep_worse(worst, (struct breach){ROW_LINK, u, .excess = excess});
+    }
     for (int sign = -1; sign <= 1 && lp->latency_room > 0 && has_chord(basis, u); sign += 2) {
         double excess = latency_balance(lp, basis, u, sign > 0).excess;
         keep_worse(worst, (struct breach){ROW_LATENCY, u, excess - give, .sign = sign});
@@ -353,18 +375,21 @@ static struct breach edge_breach(const struct lp *lp, enum row_kind kind, struct
     return (struct breach){kind, cut.u, excess - give * lp->simplex.z, cut.sign, .edge = cut.edge};
 }
 
-struct breach worst_breach(struct lp *lp, const struct basis *basis, struct cut cut)
+struct breach worst_breach(struct lp *lp, const struct basis *basis, struct cut cut,
+                           double tolerance)
 {
     const struct problem *problem = lp->problem;
     measure_stages(lp, basis);
-    struct breach worst = {.excess = 0};
+    struct breach worst = {ROW_START, .excess = tolerance};
     for (int u = 0; u < problem->m; u++) {
         keep_worse(&worst, edge_breach(lp, ROW_WINDOW, (struct cut){u, 1, basis->most_drop[u]}));
         keep_worse(&worst, edge_breach(lp, ROW_WINDOW, (struct cut){u, -1, basis->least_drop[u]}));
         if (has_chord(basis, u)) {
-            double give = u < basis->settled ? rule_give(lp) : lp->simplex.z;
-            double excess = busy_balance(lp, basis, u).excess - give;
-            keep_worse(&worst, (struct breach){ROW_LOAD, u, .excess = excess});
+            bool is_settled = u < basis->settled;
+            double excess =
+                busy_balance(lp, basis, u).excess - (is_settled ? RULE_GIVE : 1) * lp->simplex.z;
+            keep_worse(&worst,
+                       (struct breach){is_settled ? ROW_SETTLED : ROW_LOAD, u, .excess = excess});
         }
         if (rules_of(problem))
             find_broken_rules(lp, basis, u, &worst);
@@ -463,18 +488,30 @@ static struct row write_capacity(const struct lp *lp, struct breach breach, doub
     return (struct row){.limit = breach.sign};
 }
 
+/* The logarithm of the data that leaves processor u is a sum over the services so far. */
+static struct row write_link(const struct lp *lp, int u, double *weight)
+{
+    for (int i = 0; i < lp->problem->n; i++)
+        weight[i] = (lp->log_size ? lp->log_size[i] : 0) - lp->drop[i];
+    double limit = log(most_data_after(lp, u)) - log(lp->problem->model->input_size);
+    return (struct row){
+        .slope = -1, .limit = limit + LONG_PRODUCT_ERROR, .size_slope = lp->log_size != NULL};
+}
+
 void write_row(const struct lp *lp, struct basis *basis, struct breach breach)
 {
     double *weight = &basis->weight[cell(lp->simplex.n, basis->rows, 0)];
     memset(weight, 0, (size_t)lp->simplex.n * sizeof *weight);
     int u = breach.u;
     struct row row = {0};
-    if (breach.kind == ROW_LOAD) {
+    if (breach.kind == ROW_LOAD || breach.kind == ROW_SETTLED) {
         row = write_balance(lp, basis, u, busy_balance(lp, basis, u), weight);
     } else if (breach.kind == ROW_LATENCY) {
         row = write_balance(lp, basis, u, latency_balance(lp, basis, u, breach.sign > 0), weight);
     } else if (breach.kind == ROW_CAPACITY) {
         row = write_capacity(lp, breach, weight);
+    } else if (breach.kind == ROW_LINK) {
+        row = write_link(lp, u, weight);
     } else if (breach.kind == ROW_AFTER) {
         row = (struct row){.leader = breach.leader, .follower = breach.follower};
         weight[breach.follower] = grain(lp->problem);
@@ -482,9 +519,10 @@ void write_row(const struct lp *lp, struct basis *basis, struct breach breach)
     } else {
         row = write_edge(lp, breach, weight);
     }
-    if (breach.kind >= ROW_CAPACITY || (breach.kind == ROW_LOAD && u < basis->settled)) {
+    if (breach.kind >= ROW_CAPACITY) {
         row.give = RULE_GIVE;
-        row.limit += RULE_GIVE;
+        /* These two are of the period, which a trial sets only just below a plan's. */
+        row.limit += breach.kind == ROW_SETTLED || breach.kind == ROW_LINK ? 0 : RULE_GIVE;
     }
     row.kind = breach.kind;
     row.u = u;

@@ -19,8 +19,10 @@ struct breach {
     int leader, follower;
 };
 
-/* Measures the stages of the basis just solved. The excess is 0 if no row is broken. */
-struct breach worst_breach(struct lp *lp, const struct basis *basis, struct cut cut);
+/* Measures the stages of the basis just solved. Its kind is ROW_START if no row is broken by more
+ * than the tolerance. */
+struct breach worst_breach(struct lp *lp, const struct basis *basis, struct cut cut,
+                           double tolerance);
 /* Writes its row after the basis's last. */
 void write_row(const struct lp *lp, struct basis *basis, struct breach breach);
 

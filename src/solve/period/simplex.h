@@ -17,8 +17,10 @@ enum row_kind {
     ROW_LOAD,
     ROW_WINDOW,
     ROW_CUT,
-    /* The rest are the rules'. */
+    /* The rest hardly give. */
     ROW_CAPACITY, /* Memory, or min_services. */
+    ROW_SETTLED,  /* The load of a processor with nothing left to choose. */
+    ROW_LINK,     /* With overlap. */
     ROW_LATENCY,
     ROW_AFTER /* Its weights count on the earlier processors too. */
 };
