@@ -232,13 +232,15 @@ static void build_current(struct builder *builder)
     const struct draft *draft = builder->draft;
     const struct names *names = &builder->instance->service_names;
     struct plan *plan = &builder->instance->current;
+    /* A plan may outlive a service. That makes the plan not valid, but not the instance. */
+    struct faults *left_out = &builder->instance->left_out;
     int *entry = index_current(builder);
     size_t placed = 0;
     for (int k = 0; k < draft->current_count; k++) {
         struct name_list list = draft->current[k].services;
         for (int j = 0; j < list.count; j++)
-            builder_resolve(builder, names, list.names[j],
-                            (struct pointer){"current_plan", k, "services", j});
+            builder_look_up(builder, names, list.names[j],
+                            (struct pointer){"current_plan", k, "services", j}, left_out);
         placed += (size_t)list.count;
         if (draft->current[k].has_replicas)
             builder_check(builder, pointer_to("current_plan", k, "replicas"), WHOLE_POSITIVE,
@@ -246,14 +248,18 @@ static void build_current(struct builder *builder)
     }
     if (!entry || builder->faults->count || builder->faults->out_of_memory)
         return;
-    if (placed > MOST_WHOLE || !plan_init_sized(plan, (int)placed, draft->processor_count)) {
+    if (placed > MOST_WHOLE || left_out->out_of_memory ||
+        !plan_init_sized(plan, (int)placed, draft->processor_count)) {
         builder->arena->out_of_memory = true;
         return;
     }
     int next = 0;
     for (int u = 0; u < draft->processor_count; u++) {
-        for (int j = 0; entry[u] >= 0 && j < draft->current[entry[u]].services.count; j++)
-            plan->order[next++] = names_find(names, draft->current[entry[u]].services.names[j]);
+        for (int j = 0; entry[u] >= 0 && j < draft->current[entry[u]].services.count; j++) {
+            int i = names_find(names, draft->current[entry[u]].services.names[j]);
+            if (i >= 0)
+                plan->order[next++] = i;
+        }
         plan->start[u + 1] = next;
         bool is_given = entry[u] >= 0 && draft->current[entry[u]].has_replicas;
         plan->replicas[u] = (int)(is_given ? draft->current[entry[u]].replicas

@@ -35,8 +35,8 @@ void builder_read(struct builder *builder, const char *list, int index,
     fields_store(table, out, owner);
 }
 
-int builder_resolve(struct builder *builder, const struct names *names, const char *name,
-                    struct pointer where)
+int builder_look_up(struct builder *builder, const struct names *names, const char *name,
+                    struct pointer where, struct faults *faults)
 {
     int found = names_find(names, name);
     if (found >= 0)
@@ -46,11 +46,17 @@ int builder_resolve(struct builder *builder, const struct names *names, const ch
                                                                   : "processor";
     const char *nearest = names_nearest(names, name, &builder->suggestion_effort);
     if (nearest)
-        faults_add(builder->faults, "unknown_name", where,
-                   "no %s is named \"%s\"; did you mean \"%s\"?", kind, name, nearest);
+        faults_add(faults, "unknown_name", where, "no %s is named \"%s\"; did you mean \"%s\"?",
+                   kind, name, nearest);
     else
-        faults_add(builder->faults, "unknown_name", where, "no %s is named \"%s\"", kind, name);
+        faults_add(faults, "unknown_name", where, "no %s is named \"%s\"", kind, name);
     return -1;
+}
+
+int builder_resolve(struct builder *builder, const struct names *names, const char *name,
+                    struct pointer where)
+{
+    return builder_look_up(builder, names, name, where, builder->faults);
 }
 
 void builder_require(struct builder *builder, int i, placer_service_field field, const char *why)

@@ -35,4 +35,8 @@ void builder_require(struct builder *builder, int i, placer_service_field field,
 /* Builds the quotas, the sample, and what prices and remote calls add to the services. */
 void build_web_services(struct builder *builder);
 
+/* Like builder_resolve(), but an unknown name goes to `faults`. */
+int builder_look_up(struct builder *builder, const struct names *names, const char *name,
+                    struct pointer where, struct faults *faults);
+
 #endif

@@ -84,8 +84,19 @@ placer_error placer_evaluate(const placer_instance *instance, placer_plan **out)
     *out = NULL;
     if (!instance_is_ready(instance) || !instance->current.start)
         return PLACER_INVALID;
-    *out = evaluated_plan_new(&instance->model, &instance->current);
-    return *out ? PLACER_OK : PLACER_NO_MEMORY;
+    placer_plan *plan = evaluated_plan_new(&instance->model, &instance->current);
+    /* The pointer is whole already, and stands in for the name of a list. */
+    for (size_t k = 0; plan && k < instance->left_out.count; k++) {
+        const placer_fault *fault = &instance->left_out.items[k];
+        faults_add(&plan->violations, fault->code, pointer_to(fault->pointer + 1, -1, NULL), "%s",
+                   fault->detail);
+    }
+    if (!plan || plan->violations.out_of_memory) {
+        placer_plan_free(plan);
+        return PLACER_NO_MEMORY;
+    }
+    *out = plan;
+    return PLACER_OK;
 }
 
 void placer_plan_free(placer_plan *plan)

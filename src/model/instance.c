@@ -42,6 +42,7 @@ void placer_instance_free(placer_instance *instance)
     plan_release(&instance->current);
     faults_release(&instance->faults);
     faults_release(&instance->warnings);
+    faults_release(&instance->left_out);
     arena_release(&instance->arena);
     free(instance);
 }

@@ -73,7 +73,8 @@ struct draft {
 
 struct placer_instance {
     struct model model;
-    struct plan current; /* Zeroed if there is none. */
+    struct plan current;    /* Zeroed if there is none. */
+    struct faults left_out; /* Of that plan: the names that are no service's. */
     char problem[sizeof "FAC-COST"];
     struct names service_names, processor_names, quota_names;
 

@@ -278,3 +278,25 @@ def test_the_page_is_served_under_its_policy(daemon):
     assert "default-src 'none'" in page.headers["Content-Security-Policy"]
     assert daemon.get("/", headers={"If-None-Match": page.headers["ETag"]}).status == 304
     assert daemon.get("/", headers={"If-None-Match": '"stale"'}).status == 200
+
+
+def test_a_current_plan_outlives_a_change_of_services(daemon):
+    stages = [{"processor": "edge", "services": ["retired", "geofence", "classifx"]}]
+    instance = small_instance(min_gain=0.99) | {"current_plan": stages}
+    result = daemon.post("/v1/solve", instance).json
+    assert (result["value"], result["gain"]) == (pytest.approx(7.3), None)
+    assert not result.get("kept_current")
+    current = result["current"]
+    assert current["placement"][0]["services"] == ["geofence"]
+    assert [(each["code"], each["pointer"]) for each in current["violations"]] == [
+        ("not_placed", "/services/1"),
+        ("unknown_name", "/current_plan/0/services/0"),
+        ("unknown_name", "/current_plan/0/services/2"),
+    ]
+    assert 'did you mean "classify"' in current["violations"][2]["detail"]
+    assert daemon.post("/v1/evaluate", instance).json == current
+
+    stages[0]["services"] = ["geofence"]
+    stages.append({"processor": "cloud", "services": ["classify", "retired"]})
+    result = daemon.post("/v1/solve", instance).json
+    assert (result["gain"], len(result["current"]["violations"])) == (None, 1)

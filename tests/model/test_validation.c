@@ -195,8 +195,7 @@ START_TEST(each_reference_must_name_something)
     expect_faults(instance,
                   "unknown_name /services/0/measured/on; unknown_name /services/0/after/1; "
                   "unknown_name /services/0/only_on/1; unknown_name /current_plan/1/processor; "
-                  "duplicate_name /current_plan/2/processor; "
-                  "unknown_name /current_plan/0/services/1");
+                  "duplicate_name /current_plan/2/processor");
 }
 END_TEST
 
