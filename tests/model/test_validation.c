@@ -209,7 +209,7 @@ START_TEST(the_nearest_name_is_suggested)
     placer_instance *instance = two_tiers(PLACER_FREE);
     for (int k = 0; k < COUNT(slips); k++)
         add_service(instance, slips[k][1], 1, 1);
-    placer_add_current(instance, "edge", NAMES(slips[_i][0]));
+    placer_service_set_after(instance, add_service(instance, "last", 1, 1), NAMES(slips[_i][0]));
     char detail[100];
     snprintf(detail, sizeof detail, "no service is named \"%s\"; did you mean \"%s\"?",
              slips[_i][0], slips[_i][1]);
