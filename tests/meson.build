@@ -19,10 +19,13 @@ subdir('store')
 subdir('daemon')
 # These also run under ThreadSanitizer, which is too slow for the exhaustive searches of the rest.
 threaded_programs = ['jobs', 'store', 'threads']
+# A quick run spares these AddressSanitizer, under which known_solution still runs every method.
+answer_programs = ['general', 'latency', 'makespan', 'period', 'polynomial', 'results', 'sizing', 'web']
 foreach row : check_programs
   test(row[0], executable('test_' + row[0], row[1], dependencies: [support_dep, row[2]]),
     env: check_env, protocol: 'tap', timeout: 600,
-    suite: row[0] in threaded_programs ? ['threads'] : [])
+    suite: (row[0] in threaded_programs ? ['threads'] : []) +
+      (row[0] in answer_programs ? ['answers'] : []))
 endforeach
 
 subdir('e2e')
