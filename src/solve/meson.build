@@ -21,7 +21,8 @@ library_sources += files('makespan/bounds.c', 'makespan/branch.c', 'makespan/col
   'makespan/tableau.c')
 library_sources += files('period/beam.c', 'period/branching.c', 'period/fill.c',
   'period/fill_rules.c', 'period/fluid.c', 'period/lp.c', 'period/period.c', 'period/primal.c',
-  'period/rows.c', 'period/simplex.c', 'period/transfers.c', 'period/tree.c', 'period/workers.c')
+  'period/rows.c', 'period/simplex.c', 'period/stages.c', 'period/transfers.c', 'period/tree.c',
+  'period/vendors.c', 'period/workers.c')
 library_sources += files('problem/obstacles.c', 'problem/problem.c', 'problem/reduction.c',
   'problem/relaxation.c', 'problem/symmetry.c', 'problem/weighted.c', 'problem/windows.c')
 library_sources += files('rank/blocks.c', 'rank/ordering.c', 'rank/rank.c')

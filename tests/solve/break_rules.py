@@ -31,6 +31,8 @@ BREAKS = (
     ("period", "period/tree.c", "[i] > -node->excess)", "[i] > -node->excess / 2)"),
     ("period with rules", "period/transfers.c", "cost[i] += amount;", "cost[i] += 2 * amount;"),
     ("period with rules", "period/rows.c", "(is_full ? 1 : exp(width))", "1"),
+    ("period with calls", "period/lp.c", "0) - LONG_PRODUCT_ERROR;", "0) + 0.05;"),
+    ("period with calls", "period/rows.c", "[i].line.slope;", "[i].line.slope * 1.1;"),
     ("makespan", "makespan/branch.c", "loss > brancher->surplus)", "loss > brancher->surplus / 2)"),
     ("counts", "general/capacity.c", "weights[u] /= sum;", "weights[u] /= sum * 1.05;"),
     ("general", "general/queues.c", "[problem->n] = rest;", "[problem->n] = rest * 1.01;"),

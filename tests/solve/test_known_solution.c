@@ -87,6 +87,14 @@ static void try_counts_first(struct search *search)
         solve_model(search);
 }
 
+/* It follows only one quota. */
+static bool period_method_suffices(const struct search *search)
+{
+    return search->traits & TRAIT_REMOTE
+               ? period_takes_calls(search) && search->model->quota_count <= 1
+               : period_takes_rules(search);
+}
+
 /* In a whole solve the search over sets would settle these first, or make up for a method that gave
  * up. */
 static void run_with_rules(struct search *search)
@@ -99,7 +107,7 @@ static void run_with_rules(struct search *search)
         while (solver && latency_advance(solver, TURN))
             continue;
         latency_close(solver);
-    } else if (search_has_plan(search) && period_takes_rules(search)) {
+    } else if (search_has_plan(search) && period_method_suffices(search)) {
         struct period_solver *solver = period_open(&scope);
         while (solver && period_advance(solver, TURN))
             continue;
@@ -126,6 +134,8 @@ static const struct engine {
     {"period", solve_model, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, false, 200},
     {"period with rules", run_with_rules, PLACER_PERIOD, PLACER_FREE,
      ALL_TRAITS & ~TRAIT_MAX_PERIOD, false, 300},
+    {"period with calls", run_with_rules, PLACER_PERIOD, PLACER_FREE,
+     (ALL_TRAITS | TRAIT_REMOTE) & ~LIMIT_TRAITS, false, 100},
     {"makespan", solve_model, PLACER_PERIOD, PLACER_FREE, PLAIN_TRAITS, true, 300},
     {"general", solve_model, -1, PLACER_FREE, ALL_TRAITS, false, 300},
     {"general in a fixed order", run_general, -1, PLACER_FIXED, ALL_TRAITS & ~TRAIT_AFTER, false,
@@ -167,7 +177,10 @@ static placer_instance *draw(const struct engine *engine, uint64_t seed)
     struct recipe recipe = small_recipe(seed, objective, engine->ordering, engine->traits, 0, 1);
     recipe.n = 6 + (int)(seed / 2 % 7);
     recipe.m = 2 + (int)(seed / 14 % 4);
-    if (engine->traits & (WEB_TRAITS | TRAIT_REPLICA_BUDGET)) {
+    if (engine->run == run_with_rules && engine->traits & TRAIT_REMOTE) {
+        recipe.n = 6 + (int)(seed % 4);
+        recipe.traits |= TRAIT_REMOTE;
+    } else if (engine->traits & (WEB_TRAITS | TRAIT_REPLICA_BUDGET)) {
         recipe.n = engine->ordering == PLACER_FREE ? 5 + (int)(seed % 3) : recipe.n;
         recipe.m--;
     }

@@ -59,9 +59,9 @@ static struct bench *bench_new(const struct model *model, enum prover prover)
     ck_assert(problem_compile(&bench->problem, &bench->search,
                               PART_VOLUMES | PART_SPEEDS | PART_RANKS | PART_SYMMETRY) &&
               fluid_init(&bench->fluid, scope, &bench->problem) &&
-              fill_init(&bench->fill, scope, &bench->problem, false));
+              fill_init(&bench->fill, scope, &bench->problem, NULL, false));
     for (int k = 0; k < 2 && prover != PLAIN_FILL; k++)
-        ck_assert(tree_init(&bench->tree[k], scope, &bench->problem, &bench->fill));
+        ck_assert(tree_init(&bench->tree[k], scope, &bench->problem, NULL, &bench->fill));
     return bench;
 }
 

@@ -49,6 +49,7 @@ struct general {
     struct latency_solver *latency;
     struct period_solver *period;
     bool method_is_out;
+    bool is_dense, has_calls;
 };
 
 static void improve_plan(struct general *general)
@@ -82,7 +83,7 @@ static void solve_relaxation(struct general *general)
     /* A web model's often has the same optimum, so it need not wait. */
     bool waits = general->round % 2 == 0 || (general->round == 1 && !search->settings.no_shortcuts);
     /* With the rules, the same method gives the better bound. */
-    bool is_outdone = !general->method_is_out && search_has_plan(search);
+    bool is_outdone = !general->method_is_out && !general->has_calls && search_has_plan(search);
     if (general->relaxation_is_out || is_outdone ||
         (waits && !(general->is_web && general->round == 0)))
         return;
@@ -156,8 +157,14 @@ static void run_quick_method(struct general *general)
     struct scope *scope = general->relaxation_scope;
     if (general->method_is_out || !search_has_plan(search) || !search_spend(search, 0))
         return;
+    /* Calls often bind nothing, and the first rounds then end the search. */
+    if (general->has_calls && general->round < CALLS_FIRST_ROUND && !search->settings.no_shortcuts)
+        return;
     bool sweeps_may_win = general->is_small && general->round >= RULES_SMALL_ROUNDS;
-    uint64_t share = is_dense(search->model) ? 1 : sweeps_may_win ? SETS_SMALL_SHARE : RULES_SHARE;
+    uint64_t share = general->is_dense    ? 1
+                     : general->has_calls ? CALLS_SHARE
+                     : sweeps_may_win     ? SETS_SMALL_SHARE
+                                          : RULES_SHARE;
     uint64_t work = share * general->effort;
     bool by_period = search->model->objective == PLACER_PERIOD;
     if (by_period) {
@@ -219,8 +226,11 @@ static void run_rounds(struct general *general)
     uint64_t n = (uint64_t)general->problem.n;
     general->effort =
         search->settings.no_shortcuts ? GENERAL_FIRST_EFFORT / 100 : GENERAL_FIRST_EFFORT + 200 * n;
+    general->is_dense = is_dense(search->model);
+    general->has_calls = period_takes_calls(search);
     general->method_is_out =
-        !search->relaxable || !(latency_takes_rules(search) || period_takes_rules(search));
+        !general->has_calls &&
+        !(search->relaxable && (latency_takes_rules(search) || period_takes_rules(search)));
     general->sweeps.weights = general->weights;
     general->sweeps.is_small = general->is_small;
     general->sweeps.width = general->is_small ? SETS_SMALL_WIDTH : 1;

@@ -8,7 +8,7 @@ bool period_beam_init(struct beam *beam, struct scope *scope, struct lp *lp)
     size_t m = (size_t)lp->problem->m;
     *beam = (struct beam){.lp = lp, .basis = basis_new(&lp->simplex)};
     ALLOCATE(scope, beam->least_volume, m);
-    if (fill_suits(lp->problem->model) && fill_init(&beam->fill, scope, lp->problem, true)) {
+    if (fill_suits(lp->problem->model) && fill_init(&beam->fill, scope, lp->problem, NULL, true)) {
         ALLOCATE(scope, beam->prefixes, m * BEAM_WIDEST);
         ALLOCATE(scope, beam->sets, m * BEAM_WIDEST * beam->fill.words);
         ALLOCATE(scope, beam->count, m);

@@ -22,8 +22,8 @@ double branching_weigh_chords(struct branching *branching, const struct basis *b
     for (int r = 0; r < basis->rows; r++) {
         const struct row *row = &basis->row[r];
         branching->multiplier[row->u] += row->kind == ROW_LOAD ? row->multiplier : 0;
-        if (row->kind == ROW_LATENCY)
-            branching->chord_gain[row->u] += row->multiplier * latency_error(lp, row->u);
+        if (row->kind == ROW_SUM)
+            branching->chord_gain[row->u] += row->multiplier * sum_error(lp, row->u);
     }
     double total = 0;
     for (int u = 0; u < m; u++) {
@@ -132,7 +132,7 @@ struct branch branching_choose(struct branching *branching, const struct basis *
                        basis->most_drop[u] - width / 5);
         double moved = branching->chord_gain[u];
         if (width > narrowest &&
-            (is_overloaded(branching->lp, u) || latency_error(branching->lp, u) > 0))
+            (is_overloaded(branching->lp, u) || sum_error(branching->lp, u) > 0))
             consider(branching, &best,
                      (struct branch){BRANCH_WINDOW, 0, u, drop, {moved, moved}, 0});
     }

@@ -15,19 +15,22 @@ enum { STEP_WORK = 12, FIRST_SEEN_SLOTS = 256, MOST_SEEN_WORDS = 1 << 20 };
 
 static const double slope_share[FILL_SLOPES] = {1, 0.25, -0.25, -2};
 
-/* A slot of the cache holds a label, a set, and the least latency that it was reached with. */
+/* A slot of the cache holds a label, a set, and the least sum that it was reached with. */
 static size_t slot_words(const struct fill *fill)
 {
-    return 1 + fill->words + (fill->rules & TRAIT_MAX_LATENCY ? 1 : 0);
+    return 1 + fill->words + (fill->sum_room > 0);
 }
 
-bool fill_init(struct fill *fill, struct scope *scope, const struct problem *problem, bool collects)
+bool fill_init(struct fill *fill, struct scope *scope, const struct problem *problem,
+               const struct vendors *vendors, bool collects)
 {
     size_t n = (size_t)problem->n;
     size_t m = (size_t)problem->m;
     size_t words = bitset_words(problem->n);
     *fill = (struct fill){.problem = problem,
                           .rules = rules_of(problem),
+                          .vendors = vendors,
+                          .sum_room = sum_room_at(problem, vendors, search_value(problem->search)),
                           .scope = scope,
                           .words = words,
                           .seen_mask = FIRST_SEEN_SLOTS - 1,
@@ -39,7 +42,8 @@ bool fill_init(struct fill *fill, struct scope *scope, const struct problem *pro
     ALLOCATE(scope, fill->host, n);
     ALLOCATE(scope, fill->seen, FIRST_SEEN_SLOTS * slot_words(fill));
     ordering_init(&fill->ordering, scope, problem);
-    fill->latency_room = fill->rules & TRAIT_MAX_LATENCY ? latency_room(problem) : INFINITY;
+    if (vendors)
+        ALLOCATE(scope, fill->order, n);
     if (collects)
         ALLOCATE(scope, fill->marks, 1 << FILL_MARK_BITS);
     return !scope->failed;
@@ -84,6 +88,7 @@ static void finish_preparing(struct fill *fill)
         if (fill->later[i] == INFINITY)
             fill->budget = -1;
     }
+    fill->sum_room = sum_room_at(problem, fill->vendors, fill->period);
     fill->meter.spent += 6 * cell(problem->n, problem->m, 0);
 }
 
@@ -130,7 +135,7 @@ void fill_prepare_dual(struct fill *fill, const struct lp *lp, const struct basi
     fill->only_full = false;
     fill->lp = lp;
     fill->basis = basis;
-    fill->latency_rate = lp->latency_room > 0 ? -simplex->home_rate[problem->n] : 0;
+    fill->sum_rate = lp->sum_room > 0 ? -simplex->home_rate[problem->n] : 0;
     fill->budget = smaller(-excess, DBL_MAX / 4);
     for (int u = problem->m - 1; u >= 0; u--) {
         struct bin *bin = start_bin(fill, u, lp->period);
@@ -166,7 +171,7 @@ static void grow_cache(struct fill *fill)
 }
 
 /* Notes the state, and says whether it was noted already. */
-static bool was_seen(struct fill *fill, int u, double latency)
+static bool was_seen(struct fill *fill, int u, double sum)
 {
     if (u == 1 || u + 1 == fill->problem->m) /* It cannot repeat, or is quicker to try again. */
         return false;
@@ -183,11 +188,11 @@ static bool was_seen(struct fill *fill, int u, double latency)
         same &= slot[word + 1] == fill->placed[word];
         slot[word + 1] = fill->placed[word];
     }
-    if (fill->rules & TRAIT_MAX_LATENCY) {
+    if (fill->sum_room > 0) {
         double least;
         memcpy(&least, &slot[fill->words + 1], sizeof least);
-        same &= least <= latency;
-        memcpy(&slot[fill->words + 1], same ? &least : &latency, sizeof least);
+        same &= least <= sum;
+        memcpy(&slot[fill->words + 1], same ? &least : &sum, sizeof least);
     }
     return same;
 }
@@ -240,7 +245,7 @@ static bool close_bin(struct fill *fill, int u, const struct load *load)
     if (fill->only_full && time + load->least_left < bin->room.time)
         return false;
     if (!fill->collect)
-        return !was_seen(fill, u + 1, next.latency) && enter(fill, u + 1, next);
+        return !was_seen(fill, u + 1, next.sum) && enter(fill, u + 1, next);
     fill->collect(fill->context, next);
     return false;
 }
@@ -336,6 +341,12 @@ enum verdict fill_search(struct fill *fill, uint64_t work)
     enum verdict verdict = found ? FOUND : meter_left(&fill->meter) == 0 ? UNDECIDED : REFUTED;
     meter_flush(&fill->meter);
     return verdict;
+}
+
+bool fill_offer(struct fill *fill)
+{
+    return fill->vendors ? search_offer_hosts(fill->problem->search, fill->order, fill->host)
+                         : offer_in_best_order(&fill->ordering, fill->host);
 }
 
 bool fill_one(struct fill *fill, int u, struct entry entry, uint64_t work_end)

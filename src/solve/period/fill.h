@@ -26,9 +26,9 @@ struct option {
 /* Where the chain stands on entering a processor. */
 struct entry {
     double volume, drop;
-    double budget;  /* Reduced cost still to spend. */
-    double size;    /* Of a row. */
-    double latency; /* So far, if it has a limit. */
+    double budget; /* Reduced cost still to spend. */
+    double size;   /* Of a row. */
+    double sum;    /* The limited sum so far, if there is one. */
 };
 
 /* One processor's part in the search. */
@@ -52,11 +52,12 @@ struct mark {
 struct fill {
     const struct problem *problem;
     unsigned rules;
-    double period, latency_room;
+    double period, sum_room;
+    const struct vendors *vendors; /* NULL without remote services. */
     struct ordering ordering;
     const struct lp *lp;       /* With the basis that it was prepared from; */
     const struct basis *basis; /* NULL in a plain search. */
-    double latency_rate;       /* The reduced cost of the latency's whole room. */
+    double sum_rate;           /* The reduced cost of the limited sum's whole room. */
     size_t words;
     struct bin *bin;
     struct option *options;
@@ -65,7 +66,8 @@ struct fill {
     bool only_full;
     double reserve; /* Of that budget, what must be left. */
     uint64_t *placed;
-    int *host; /* After FOUND, the plan. */
+    int *host;  /* After FOUND, the plan, */
+    int *order; /* and with remote services its order. */
 
     uint64_t *seen; /* A cache of (processor, services placed) that lead nowhere. */
     size_t seen_mask, seen_uses;
@@ -91,7 +93,7 @@ static inline bool fill_suits(const struct model *model)
 
 /* `collects` says whether it is for fill_one(). False if out of memory. */
 bool fill_init(struct fill *fill, struct scope *scope, const struct problem *problem,
-               bool collects);
+               const struct vendors *vendors, bool collects);
 
 /* Prepares a search of all plans with this period; least_volume[u] is the least volume on processor
  * u. */
@@ -108,6 +110,9 @@ static inline struct entry first_entry(const struct fill *fill)
 
 /* Searches as prepared, for at most `work` steps. */
 enum verdict fill_search(struct fill *fill, uint64_t work);
+
+/* Offers the plan that it found. False if that is not the best so far. */
+bool fill_offer(struct fill *fill);
 
 /* Passes to `collect` each way to fill processor u after the services in `placed`, until the
  * fill's work reaches `work_end`. False if it was cut short. */

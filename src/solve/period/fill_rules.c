@@ -80,13 +80,14 @@ static struct members list_members(struct fill *fill, int u)
     return members;
 }
 
-/* The reduced cost that processor u's rows for `after` and the latency take, or a little less. The
- * latency's room is shared out exactly as it is used. */
-static double closing_slack(struct fill *fill, int u, int count, double latency)
+/* The reduced cost that processor u's rows for `after` and the limited sum take, or a little less.
+ * The sum's room is shared out exactly as it is used. */
+static double closing_slack(struct fill *fill, int u, int count, double sum)
 {
     const struct basis *basis = fill->basis;
     struct entry entry = fill->bin[u].entry;
-    double slack = fill->latency_rate * (latency / fill->latency_room) * (1 - LONG_SUM_ERROR);
+    double slack =
+        fill->sum_room > 0 ? fill->sum_rate * (sum / fill->sum_room) * (1 - LONG_SUM_ERROR) : 0;
     for (int r = 0; r < basis->rows; r++) {
         const struct row *row = &basis->row[r];
         if (row->u != u || !counts_at_close(row))
@@ -98,12 +99,25 @@ static double closing_slack(struct fill *fill, int u, int count, double latency)
             left -= bitset_has(fill->placed, row->leader) ? weight[row->leader] : 0;
         }
         left -= row->size_slope != 0 ? row->size_slope * log(entry.size) : 0;
-        for (int k = 0; row->kind == ROW_LATENCY && k < count; k++)
+        for (int k = 0; row->kind == ROW_SUM && k < count; k++)
             left -= weight[fill->ordering.members[k]];
         slack += row->multiplier * left - row_allowance(fill, row);
     }
     fill->meter.spent += 2 * (uint64_t)basis->rows;
     return larger(slack, 0);
+}
+
+/* Their order follows that of the earlier processors, so the whole is ready when the last closes.
+ */
+static double order_for_vendors(struct fill *fill, int u, int count, double time)
+{
+    int placed = 0;
+    for (size_t word = 0; word < fill->words; word++)
+        placed += __builtin_popcountll(fill->placed[word]);
+    struct vendor_stage stage = {
+        u, count, fill->ordering.members, fill->bin[u].entry.volume, time, fill->period};
+    return least_quota_load(fill->vendors, fill->problem, stage, fill->order + placed - count,
+                            &fill->meter.spent);
 }
 
 bool close_by_rules(struct fill *fill, int u, struct entry *next)
@@ -128,8 +142,12 @@ bool close_by_rules(struct fill *fill, int u, struct entry *next)
             return false;
     }
     struct latency_links waits = latency_links_of(model, u);
-    double latency = waits.in * data_in + entry.volume * members.time + waits.out * data_out;
-    next->latency = entry.latency + latency;
-    next->budget -= fill->basis ? closing_slack(fill, u, members.count, latency) : 0;
-    return next->latency <= fill->latency_room && next->budget >= fill->reserve;
+    double sum = fill->vendors
+                     ? order_for_vendors(fill, u, members.count, room.time - links)
+                     : waits.in * data_in + entry.volume * members.time + waits.out * data_out;
+    next->sum = entry.sum + sum;
+    if (sum == INFINITY || (fill->sum_room > 0 && next->sum > fill->sum_room))
+        return false;
+    next->budget -= fill->basis ? closing_slack(fill, u, members.count, sum) : 0;
+    return next->budget >= fill->reserve;
 }

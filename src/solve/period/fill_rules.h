@@ -8,7 +8,7 @@
 /* The slack of these rows is not a sum over the processor's own services. */
 static inline bool counts_at_close(const struct row *row)
 {
-    return row->kind == ROW_LATENCY || row->kind == ROW_AFTER;
+    return row->kind == ROW_SUM || row->kind == ROW_AFTER;
 }
 
 /* The most that rounding can change a row's slack, weighted by its multiplier. */

@@ -11,13 +11,16 @@ bool lp_suits(const struct model *model)
            cell(model->n, model->m, 0) <= MOST_CELLS;
 }
 
-bool lp_init(struct lp *lp, struct scope *scope, const struct problem *problem)
+bool lp_init(struct lp *lp, struct scope *scope, const struct problem *problem,
+             const struct vendors *vendors)
 {
     size_t n = (size_t)problem->n;
     size_t m = (size_t)problem->m;
     unsigned rules = rules_of(problem);
-    *lp = (struct lp){.problem = problem};
-    lp->latency_room = rules & TRAIT_MAX_LATENCY ? latency_room(problem) : 0;
+    *lp = (struct lp){.problem = problem, .vendors = vendors};
+    lp->sum_room = sum_room_at(problem, vendors, search_value(problem->search));
+    if (vendors)
+        ALLOCATE(scope, lp->needed_drop, n);
     ALLOCATE(scope, lp->room, m);
     ALLOCATE(scope, lp->stage, m);
     ALLOCATE(scope, lp->drop, n + 1);
@@ -27,7 +30,7 @@ bool lp_init(struct lp *lp, struct scope *scope, const struct problem *problem)
     ALLOCATE(scope, lp->spread, n);
     ALLOCATE(scope, lp->amount, n * m);
     ALLOCATE(scope, lp->present, m * bitset_words(problem->n));
-    int columns = problem->n + (lp->latency_room > 0);
+    int columns = problem->n + (lp->sum_room > 0);
     int rows = (rules ? 8 : 4) * problem->m + 8;
     if (!transfers_init(&lp->transfers, scope, problem) ||
         !simplex_init(&lp->simplex, scope, columns, rows, lp->drop, lp->log_size))
@@ -64,7 +67,8 @@ bool lp_forbid_oversized(struct lp *lp, struct basis *basis, int u)
 {
     double least_volume = volume_at(lp, basis->most_drop[u]);
     for (int i = 0; i < lp->problem->n; i++) {
-        if (lp_allows(lp, basis, i, u) && is_oversized(lp, i, u, least_volume) &&
+        bool sees_too_many = lp->vendors && lp->needed_drop[i] > basis->most_drop[u];
+        if (lp_allows(lp, basis, i, u) && (sees_too_many || is_oversized(lp, i, u, least_volume)) &&
             !basis_forbid(&lp->simplex, basis, i, u))
             return false;
     }
@@ -146,9 +150,16 @@ bool lp_propagate(struct lp *lp, struct basis *basis)
 
 void lp_set_period(struct lp *lp, double period)
 {
+    const struct model *model = lp->problem->model;
     lp->period = period;
     for (int u = 0; u < lp->problem->m; u++)
         lp->room[u] = room_for_volumes(lp->problem, u, period);
+    lp->sum_room = sum_room_at(lp->problem, lp->vendors, period);
+    /* A filter's own drop comes after the rows that it sees. */
+    for (int i = 0; lp->vendors && i < model->n; i++)
+        lp->needed_drop[i] = log(model->input_size) -
+                             log(most_rows_within(&model->web[i], period)) +
+                             larger(lp->drop[i], 0) - LONG_PRODUCT_ERROR;
 }
 
 bool lp_start(struct lp *lp, struct basis *basis, const double *least_volume)

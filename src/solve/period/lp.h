@@ -9,6 +9,7 @@
 #include "solve/period/room.h"
 #include "solve/period/simplex.h"
 #include "solve/period/transfers.h"
+#include "solve/period/vendors.h"
 #include "util/bitset.h"
 
 /* A processor at the relaxation's solution. */
@@ -19,7 +20,7 @@ struct relaxed_stage {
     double data[2];     /* On the link, */
     double log_size[2]; /* and the logarithm of a row's size there. */
     double memory, count, credit;
-    double latency; /* Its share of the latency's room. */
+    double sum_share; /* Of the limited sum's room. */
 };
 
 struct lp {
@@ -27,10 +28,12 @@ struct lp {
     struct simplex simplex;
     struct transfers transfers;
     double period;
-    struct room *room; /* For volumes. */
-    /* With max_latency, what it leaves the processors; otherwise 0. They share it out like one more
-     * service, which comes last in the simplex. */
-    double latency_room;
+    struct room *room;             /* For volumes. */
+    const struct vendors *vendors; /* NULL without remote services. */
+    double *needed_drop; /* With them, for each service: the least peak drop of its processor. */
+    /* What a limited sum, the latency or a quota's load, leaves the processors; 0 if there is none.
+     * They share it out like one more service, which comes last in the simplex. */
+    double sum_room;
     struct relaxed_stage *stage;
     uint64_t work; /* Spent so far. */
 
@@ -45,7 +48,8 @@ struct lp {
 /* Drops and their exponentials must be finite, and one pivot must not outlast a time limit. */
 bool lp_suits(const struct model *model);
 /* False if out of memory. */
-bool lp_init(struct lp *lp, struct scope *scope, const struct problem *problem);
+bool lp_init(struct lp *lp, struct scope *scope, const struct problem *problem,
+             const struct vendors *vendors);
 
 /* A basis stays good when the period is shortened. */
 void lp_set_period(struct lp *lp, double period);
@@ -54,8 +58,8 @@ void lp_set_period(struct lp *lp, double period);
  * processor u can see. False if it is plain that there is no plan. */
 bool lp_start(struct lp *lp, struct basis *basis, const double *least_volume);
 
-/* Keeps off processor u each service that would overfill it anywhere in its window. False if one
- * then has nowhere to run. */
+/* Keeps off processor u each service that would overfill it, or see too many rows, anywhere in its
+ * window. False if one then has nowhere to run. */
 bool lp_forbid_oversized(struct lp *lp, struct basis *basis, int u);
 
 /* Tightens the windows' upper ends, each from the one before. False if one closes. */

@@ -15,6 +15,7 @@ struct period_solver {
     struct search *search;
     struct fluid fluid;
     struct problem problem;
+    struct vendors vendors;
     struct worker_pool workers;
 
     uint64_t work, work_at_best; /* Of each worker, in all and when it last gained much. */
@@ -38,7 +39,7 @@ static enum verdict search_plainly(struct period_solver *solver, double period, 
     }
     if (verdict == REFUTED)
         search_raise_bound(solver->search, period);
-    if (verdict == FOUND && !offer_in_best_order(&fill->ordering, fill->host))
+    if (verdict == FOUND && !fill_offer(fill))
         return UNDECIDED;
     return verdict;
 }
@@ -127,6 +128,8 @@ static double proof_share(const struct period_solver *solver)
 {
     const struct primal *primal = &solver->workers.worker[0].primal;
     int turns_ended = primal->turns - (primal->task != PRIMAL_IDLE);
+    if (solver->workers.vendors)
+        return 1;
     if (is_outdone(solver->search))
         return 0.9;
     if (turns_ended < 1 + primal->has_beam && !solver->search->settings.no_shortcuts)
@@ -176,10 +179,18 @@ bool period_takes_rules(const struct search *search)
            fill_suits(model) && lp_suits(model);
 }
 
+bool period_takes_calls(const struct search *search)
+{
+    unsigned others = TRAIT_SAMPLE | SIZING_TRAITS | TRAIT_MAX_COST | TRAIT_MAX_LATENCY;
+    return search->traits & TRAIT_REMOTE && !(search->traits & others) &&
+           period_takes_rules(search);
+}
+
 struct period_solver *period_open(struct scope *scope)
 {
     struct search *search = scope->search;
     struct period_solver *solver;
+    bool has_calls = search->traits & TRAIT_REMOTE;
     assert(search_has_plan(search));
     if (!ALLOCATE(scope, solver, 1))
         return NULL;
@@ -188,13 +199,18 @@ struct period_solver *period_open(struct scope *scope)
         !fluid_init(&solver->fluid, scope, &solver->problem))
         return NULL;
     fluid_raise_bound(&solver->fluid);
-    if (!search->settings.no_shortcuts && !(search->traits & TRAIT_AFTER) &&
+    if (!search->settings.no_shortcuts && !(search->traits & TRAIT_AFTER) && !has_calls &&
         search_spend(search, 0) && fixed_best_cuts(search, solver->fluid.order))
         fluid_raise_bound(&solver->fluid);
     if (!search_spend(search, 0) ||
-        !problem_compile(&solver->problem, search, PART_RANKS | PART_SYMMETRY) ||
-        !workers_init(&solver->workers, scope, &solver->problem))
+        !problem_compile(&solver->problem, search,
+                         PART_RANKS | PART_SYMMETRY | (has_calls ? PART_RANGES : 0)) ||
+        (has_calls && !vendors_init(&solver->vendors, scope, &solver->problem)) ||
+        !workers_init(&solver->workers, scope, &solver->problem,
+                      has_calls ? &solver->vendors : NULL))
         return NULL;
+    if (has_calls)
+        search_raise_bound(search, least_vendor_load(&solver->problem));
     solver->plain_length = 100000 + 200 * cells(solver);
     solver->trials.small_work = TRIAL_SMALL_WORK_PER_CELL * (double)cells(solver);
     if (searches_quickly(solver))

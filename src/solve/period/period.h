@@ -16,6 +16,8 @@ struct period_solver;
 /* Whether the model has rules that the method keeps: `after`, size_factor, memory, min_services and
  * max_latency. The caller must see that it has no web or sizing fields. */
 bool period_takes_rules(const struct search *search);
+/* Whether it has remote services, and no field beside them that the method does not keep. */
+bool period_takes_calls(const struct search *search);
 
 /* The search must have a plan. NULL if it is settled or stopped, or out of memory. */
 struct period_solver *period_open(struct scope *scope);

@@ -2,13 +2,13 @@
 #ifndef PLACER_SOLVE_PERIOD_ROOM_H
 #define PLACER_SOLVE_PERIOD_ROOM_H
 
-#include "solve/problem/problem.h"
+#include "solve/period/vendors.h"
 #include "solve/search/limits.h"
 
-/* The rules that the method keeps, where period_takes_rules() says so. */
+/* The rules that the method keeps, where period_takes_rules() or period_takes_calls() says so. */
 enum {
-    PERIOD_RULES =
-        TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES | TRAIT_MAX_LATENCY
+    PERIOD_RULES = TRAIT_AFTER | TRAIT_SIZE_FACTOR | TRAIT_MEMORY | TRAIT_MIN_SERVICES |
+                   TRAIT_MAX_LATENCY | TRAIT_REMOTE
 };
 
 static inline unsigned rules_of(const struct problem *problem)
@@ -44,6 +44,15 @@ static inline struct room room_for_volumes(const struct problem *problem, int u,
     const double *size = &problem->least_size[u];
     return (struct room){room.time, room.in * size[0], room.out * size[1], room.most_in / size[0],
                          room.most_out / size[1]};
+}
+
+/* What the limited sum leaves the processors; 0 if there is none. */
+static inline double sum_room_at(const struct problem *problem, const struct vendors *vendors,
+                                 double period)
+{
+    if (vendors)
+        return vendors->has_quota ? quota_room(vendors, period) : 0;
+    return rules_of(problem) & TRAIT_MAX_LATENCY ? latency_room(problem) : 0;
 }
 
 /* A processor's part of the latency is its computing and these, for each unit of data. Each inner

@@ -5,6 +5,8 @@
  * row that every plan in the window keeps. docs/methods-period.md has the derivation. */
 #include "solve/period/rows.h"
 
+#include "solve/period/stages.h"
+
 /* A wider one says nothing, and its slope would swamp the other rows. */
 #define WIDEST_CHORD 12.0
 /* A cut's row gives way long before the rows that it is tried against. */
@@ -16,151 +18,7 @@
 #define RULE_GIVE 1e-5
 
 #define FIRM_TOLERANCE 1e-8
-#define LATENCY_TOLERANCE 1e-3 /* Its tangents come ever nearer, and never arrive. */
-
-enum { FILTERING, EXPANDING };
-
-/* ---- The solution ---- */
-
-static void note_amount(struct lp *lp, int i, int u, double amount)
-{
-    int n = lp->problem->n;
-    int k = lp->transfers.place[cell(n, u, i)];
-    lp->amount[cell(n, u, k)] = amount;
-    bitset_add(&lp->present[bitset_words(n) * (size_t)u], k);
-}
-
-static double amount_of(const struct lp *lp, int i, int u)
-{
-    int n = lp->problem->n;
-    int k = lp->transfers.place[cell(n, u, i)];
-    return bitset_has(&lp->present[bitset_words(n) * (size_t)u], k) ? lp->amount[cell(n, u, k)] : 0;
-}
-
-/* A point that moves along one side, from the least volume outwards. */
-struct walk {
-    double volume; /* If the least volume is 1. */
-    double load;   /* Between here and the least volume. */
-};
-
-static void walk_past(const struct lp *lp, struct walk *walk, int i, double cost, double amount)
-{
-    double drop = fabs(lp->drop[i]);
-    if (amount == 1) {
-        double beyond = walk->volume * lp->growth[i];
-        walk->load += cost * (lp->drop[i] > 0 ? beyond : walk->volume);
-        walk->volume = beyond;
-    } else {
-        double rise = expm1(drop * amount);
-        walk->load += cost * lp->spread[i] * walk->volume * (drop > 0 ? rise / drop : amount);
-        walk->volume += walk->volume * rise;
-    }
-}
-
-static void measure_stage(struct lp *lp, int u, double *drop)
-{
-    const struct problem *problem = lp->problem;
-    int n = problem->n;
-    int words = (int)bitset_words(n);
-    const uint64_t *present = &lp->present[cell(words, u, 0)];
-    struct relaxed_stage *stage = &lp->stage[u];
-    struct walk side[2] = {{1, 0}, {1, 0}};
-    double rise = 0;
-    for (int word = 0; word < words; word++) {
-        for (uint64_t bits = present[word]; bits; bits &= bits - 1) {
-            int k = word * WORD_BITS + __builtin_ctzll(bits);
-            int i = lp->transfers.order[cell(n, u, k)];
-            double amount = lp->amount[cell(n, u, k)];
-            if (k < problem->filters[u] || k >= problem->allowed[u])
-                continue;
-            walk_past(lp, &side[EXPANDING], i, lp->transfers.cost[cell(n, u, i)], amount);
-            rise += lp->drop[i] * amount;
-        }
-    }
-    for (int word = words - 1; word >= 0; word--) {
-        for (uint64_t bits = present[word]; bits;) {
-            int bit = WORD_BITS - 1 - __builtin_clzll(bits);
-            int k = word * WORD_BITS + bit;
-            bits ^= (uint64_t)1 << bit;
-            int i = lp->transfers.order[cell(n, u, k)];
-            double amount = lp->amount[cell(n, u, k)];
-            if (k >= problem->filters[u])
-                continue;
-            walk_past(lp, &side[FILTERING], i, lp->transfers.cost[cell(n, u, i)], amount);
-            *drop += lp->drop[i] * amount;
-        }
-    }
-    for (int s = FILTERING; s <= EXPANDING; s++) {
-        stage->compute[s] = side[s].load;
-        stage->data[s] = side[s].volume;
-    }
-    stage->drop = *drop;
-    *drop += rise;
-}
-
-/* Adds so much of service i to what the rules count on processor u. */
-static void count_for_rules(struct lp *lp, int i, int u, double amount)
-{
-    struct relaxed_stage *stage = &lp->stage[u];
-    if (i == lp->problem->n) {
-        stage->latency += amount;
-        return;
-    }
-    stage->memory += amount * lp->problem->model->services[i].memory;
-    stage->count += amount;
-    stage->credit +=
-        lp->transfers.credit ? amount * lp->transfers.credit[cell(lp->problem->n, u, i)] : 0;
-    stage->log_size[EXPANDING] += lp->log_size ? amount * lp->log_size[i] : 0;
-}
-
-static void measure_rules(struct lp *lp, const struct basis *basis)
-{
-    for (int u = 0; u < lp->problem->m; u++) {
-        struct relaxed_stage *stage = &lp->stage[u];
-        stage->memory = stage->count = stage->credit = stage->log_size[EXPANDING] = stage->latency =
-            0;
-    }
-    for (int i = 0; i < lp->simplex.n; i++)
-        count_for_rules(lp, i, basis->home[i], 1);
-    for (int k = 0; k < basis->rows - 1; k++) {
-        struct share share = basis->share[k];
-        count_for_rules(lp, share.i, share.u, share.amount);
-        count_for_rules(lp, share.i, basis->home[share.i], -share.amount);
-    }
-    double log_size = 0;
-    double size = 1;
-    for (int u = 0; lp->log_size && u < lp->problem->m; u++) {
-        struct relaxed_stage *stage = &lp->stage[u];
-        stage->log_size[FILTERING] = log_size;
-        stage->data[FILTERING] *= size;
-        log_size = stage->log_size[EXPANDING] += log_size;
-        size = exp(log_size);
-        stage->data[EXPANDING] *= size;
-    }
-}
-
-static void measure_stages(struct lp *lp, const struct basis *basis)
-{
-    const struct problem *problem = lp->problem;
-    int n = problem->n;
-    memset(lp->present, 0, cell((int)bitset_words(n), problem->m, 0) * sizeof(uint64_t));
-    for (int i = 0; i < n; i++)
-        note_amount(lp, i, basis->home[i], 1);
-    for (int k = 0; k < basis->rows - 1; k++) {
-        struct share share = basis->share[k];
-        if (share.i == n)
-            continue;
-        int home = basis->home[share.i];
-        note_amount(lp, share.i, share.u, larger(share.amount, 0));
-        double *left = &lp->amount[cell(n, home, lp->transfers.place[cell(n, home, share.i)])];
-        *left = larger(*left - share.amount, 0);
-    }
-    double drop = 0;
-    for (int u = 0; u < problem->m; u++)
-        measure_stage(lp, u, &drop);
-    if (rules_of(problem))
-        measure_rules(lp, basis);
-}
+#define SUM_TOLERANCE 1e-3 /* Its tangents come ever nearer, and never arrive. */
 
 /* ---- Loads ---- */
 
@@ -184,8 +42,36 @@ static struct load busy_load(const struct lp *lp, int u)
     return load_with(&lp->stage[u], room.in, room.out);
 }
 
-static struct load latency_load(const struct lp *lp, int u)
+/* Walks through one side's users of the quota, and returns their load if the least volume is 1.
+ * With `weight`, writes the tangent of a load of `whole`, and adds its value to *at_solution. */
+static double walk_quota(const struct lp *lp, int u, int side, double whole, double *weight,
+                         double *at_solution)
 {
+    const struct vendors *vendors = lp->vendors;
+    int step = side == FILTERING ? -1 : 1;
+    int end = side == FILTERING ? -1 : vendors->user_count;
+    struct walk walk = {1, 0};
+    for (int k = vendors->filters - (side == FILTERING); k != end; k += step) {
+        int i = vendors->users[k];
+        double cost = vendors->load[i].line.slope;
+        double amount = amount_of(lp, i, u);
+        if (amount > 0)
+            walk_past(lp, &walk, i, cost, amount);
+        if (weight) {
+            weight[i] = tangent_weight(lp, i, cost, walk, whole);
+            *at_solution += weight[i] * amount;
+        }
+    }
+    return walk.load;
+}
+
+/* What processor u adds to the limited sum. For the quota it has an order of its own, in which the
+ * other filters run first and the other expanding services last. */
+static struct load sum_load(const struct lp *lp, int u)
+{
+    if (lp->vendors)
+        return (struct load){.total = walk_quota(lp, u, FILTERING, 0, NULL, NULL) +
+                                      walk_quota(lp, u, EXPANDING, 0, NULL, NULL)};
     struct latency_links links = latency_links_of(lp->problem->model, u);
     return load_with(&lp->stage[u], links.in, links.out);
 }
@@ -212,13 +98,13 @@ double chord_error(const struct lp *lp, const struct basis *basis, int u)
     return 1 - exp(along) / (1 + chord_slope(basis, u) * along);
 }
 
-double latency_error(const struct lp *lp, int u)
+double sum_error(const struct lp *lp, int u)
 {
     const struct relaxed_stage *stage = &lp->stage[u];
-    if (lp->latency_room == 0)
+    if (lp->sum_room == 0)
         return 0;
     double missing =
-        latency_load(lp, u).total * volume_at(lp, stage->drop) - stage->latency * lp->latency_room;
+        sum_load(lp, u).total * volume_at(lp, stage->drop) - stage->sum_share * lp->sum_room;
     return clamp(missing / larger(lp->room[u].time, DBL_MIN) - 2 * RULE_GIVE, 0, 1);
 }
 
@@ -243,7 +129,7 @@ bool is_overloaded(const struct lp *lp, int u)
     return busy_load(lp, u).total * volume_at(lp, lp->stage[u].drop) > lp->room[u].time;
 }
 
-/* load * per_load <= time + per_drop * (drop - least_drop) + per_share * share of the latency */
+/* load * per_load <= time + per_drop * (drop - least_drop) + per_share * share of the sum */
 struct balance {
     struct load load;
     double per_load, time, per_drop, per_share;
@@ -256,7 +142,7 @@ static struct balance weigh(struct balance balance, const struct lp *lp, const s
     const struct relaxed_stage *stage = &lp->stage[u];
     double need = balance.load.total * balance.per_load;
     double have = balance.time + balance.per_drop * (stage->drop - basis->least_drop[u]) +
-                  balance.per_share * stage->latency;
+                  balance.per_share * stage->sum_share;
     balance.scale = larger(larger(need, have), larger(lp->room[u].time, DBL_MIN));
     balance.excess = (need - have) / balance.scale;
     return balance;
@@ -284,15 +170,16 @@ static double most_latency(const struct lp *lp, const struct basis *basis, int u
     return larger(room.time - (in + out) * (1 - RELAXATION_ERROR), 0);
 }
 
-/* The load is at most the processor's latency times the chord. McCormick's two planes lie above
- * that product: one is exact for an idle processor, and the other for a full one. */
-static struct balance latency_balance(const struct lp *lp, const struct basis *basis, int u,
-                                      bool is_full)
+/* The load is at most the processor's part of the sum times the chord. McCormick's two planes lie
+ * above that product: one is exact for an idle processor, and the other for a full one. */
+static struct balance sum_balance(const struct lp *lp, const struct basis *basis, int u,
+                                  bool is_full)
 {
     double width = larger(basis->most_drop[u] - basis->least_drop[u], 0);
-    struct balance balance = {latency_load(lp, u), .per_load = volume_at(lp, basis->least_drop[u])};
-    balance.per_drop = is_full ? most_latency(lp, basis, u) * chord_slope(basis, u) : 0;
-    balance.per_share = lp->latency_room * (is_full ? 1 : exp(width));
+    struct balance balance = {sum_load(lp, u), .per_load = volume_at(lp, basis->least_drop[u])};
+    double most = lp->vendors ? lp->sum_room : most_latency(lp, basis, u);
+    balance.per_drop = is_full ? most * chord_slope(basis, u) : 0;
+    balance.per_share = lp->sum_room * (is_full ? 1 : exp(width));
     return weigh(balance, lp, basis, u);
 }
 
@@ -301,9 +188,8 @@ static struct balance latency_balance(const struct lp *lp, const struct basis *b
 /* A row that hardly gives is broken in earnest by any excess, and so gets no tolerance. */
 static void keep_worse(struct breach *worst, struct breach breach)
 {
-    bool is_firm =
-        breach.kind >= ROW_CAPACITY &&
-        breach.excess > (breach.kind == ROW_LATENCY ? LATENCY_TOLERANCE : FIRM_TOLERANCE);
+    bool is_firm = breach.kind >= ROW_CAPACITY &&
+                   breach.excess > (breach.kind == ROW_SUM ? SUM_TOLERANCE : FIRM_TOLERANCE);
     if (breach.excess > worst->excess || (is_firm && worst->kind == ROW_START))
         *worst = breach;
 }
@@ -341,6 +227,22 @@ static double most_data_after(const struct lp *lp, int u)
     return larger(most, DBL_MIN);
 }
 
+/* As far as processor u has a remote service, its peak drop must be what that service needs. */
+static void find_too_many_rows(const struct lp *lp, const struct basis *basis, int u,
+                               struct breach *worst)
+{
+    for (int i = 0; i < lp->problem->n; i++) {
+        if (lp->needed_drop[i] <= lp->stage[u].drop)
+            continue;
+        double least = basis->least_drop[u];
+        double needed = least + (lp->needed_drop[i] - least) * amount_of(lp, i, u);
+        if (needed > least)
+            keep_worse(worst,
+                       (struct breach){ROW_CALLS, u, needed - lp->stage[u].drop - rule_give(lp),
+                                       .service = i});
+    }
+}
+
 static void find_broken_rules(const struct lp *lp, const struct basis *basis, int u,
                               struct breach *worst)
 {
@@ -362,9 +264,11 @@ static void find_broken_rules(const struct lp *lp, const struct basis *basis, in
                         RULE_GIVE * lp->simplex.z;
         keep_worse(worst, (struct breach){ROW_LINK, u, .excess = excess});
     }
-    for (int sign = -1; sign <= 1 && lp->latency_room > 0 && has_chord(basis, u); sign += 2) {
-        double excess = latency_balance(lp, basis, u, sign > 0).excess;
-        keep_worse(worst, (struct breach){ROW_LATENCY, u, excess - give, .sign = sign});
+    if (lp->vendors)
+        find_too_many_rows(lp, basis, u, worst);
+    for (int sign = -1; sign <= 1 && lp->sum_room > 0 && has_chord(basis, u); sign += 2) {
+        double excess = sum_balance(lp, basis, u, sign > 0).excess;
+        keep_worse(worst, (struct breach){ROW_SUM, u, excess - give, .sign = sign});
     }
 }
 
@@ -421,8 +325,7 @@ static double write_tangent(const struct lp *lp, int u, int side, struct load lo
         double amount = has ? lp->amount[cell(n, u, k)] : 0;
         if (has)
             walk_past(lp, &walk, i, cost, amount);
-        /* More of a service adds its own time, and scales up all that lies further out. */
-        weight[i] = cost * lp->spread[i] * walk.volume + fabs(lp->drop[i]) * (whole - walk.load);
+        weight[i] = tangent_weight(lp, i, cost, walk, whole);
         at_solution += weight[i] * amount;
     }
     return at_solution;
@@ -439,6 +342,27 @@ static double add_size_tangent(const struct lp *lp, int u, struct load load, dou
            load.link[EXPANDING] * stage->log_size[EXPANDING];
 }
 
+/* The balance's row, given its load's tangent: the weights, and this constant. */
+static struct row write_with_tangent(const struct lp *lp, const struct basis *basis, int u,
+                                     struct balance balance, double constant, double *weight)
+{
+    int n = lp->problem->n;
+    double per_load = balance.per_load / balance.scale;
+    double slope = -balance.per_drop / balance.scale;
+    for (int i = 0; i < n; i++)
+        weight[i] = weight[i] * per_load + slope * larger(lp->drop[i], 0);
+    if (balance.per_share > 0)
+        weight[n] = -balance.per_share / balance.scale;
+    double limit = balance.time / balance.scale + slope * basis->least_drop[u];
+    return (struct row){
+        .slope = slope,
+        .limit = limit - constant * per_load,
+        .give = 1,
+        .size_slope = lp->log_size
+                          ? (balance.load.link[FILTERING] + balance.load.link[EXPANDING]) * per_load
+                          : 0};
+}
+
 static struct row write_balance(const struct lp *lp, const struct basis *basis, int u,
                                 struct balance balance, double *weight)
 {
@@ -452,18 +376,29 @@ static struct row write_balance(const struct lp *lp, const struct basis *basis, 
     at_solution += lp->stage[u].credit;
     double constant = load.total - at_solution - of_sizes -
                       RELAXATION_ERROR * (load.total + at_solution + fabs(of_sizes));
-    double per_load = balance.per_load / balance.scale;
-    double slope = -balance.per_drop / balance.scale;
-    for (int i = 0; i < n; i++)
-        weight[i] = weight[i] * per_load + slope * larger(lp->drop[i], 0);
-    if (balance.per_share > 0)
-        weight[n] = -balance.per_share / balance.scale;
-    double limit = balance.time / balance.scale + slope * basis->least_drop[u];
-    return (struct row){
-        .slope = slope,
-        .limit = limit - constant * per_load,
-        .give = 1,
-        .size_slope = lp->log_size ? (load.link[FILTERING] + load.link[EXPANDING]) * per_load : 0};
+    return write_with_tangent(lp, basis, u, balance, constant, weight);
+}
+
+static struct row write_quota(const struct lp *lp, const struct basis *basis, int u,
+                              struct balance balance, double *weight)
+{
+    double at_solution = 0;
+    for (int side = FILTERING; side <= EXPANDING; side++)
+        walk_quota(lp, u, side, walk_quota(lp, u, side, 0, NULL, NULL), weight, &at_solution);
+    double total = balance.load.total;
+    double constant = total - at_solution - RELAXATION_ERROR * (total + at_solution);
+    return write_with_tangent(lp, basis, u, balance, constant, weight);
+}
+
+/* least + (needed - least) * the amount of the service <= drop */
+static struct row write_calls(const struct lp *lp, const struct basis *basis, struct breach breach,
+                              double *weight)
+{
+    double least = basis->least_drop[breach.u];
+    for (int i = 0; i < lp->problem->n; i++)
+        weight[i] = -larger(lp->drop[i], 0);
+    weight[breach.service] += lp->needed_drop[breach.service] - least;
+    return (struct row){.slope = -1, .limit = -least};
 }
 
 /* sign * drop <= sign * edge */
@@ -506,8 +441,11 @@ void write_row(const struct lp *lp, struct basis *basis, struct breach breach)
     struct row row = {0};
     if (breach.kind == ROW_LOAD || breach.kind == ROW_SETTLED) {
         row = write_balance(lp, basis, u, busy_balance(lp, basis, u), weight);
-    } else if (breach.kind == ROW_LATENCY) {
-        row = write_balance(lp, basis, u, latency_balance(lp, basis, u, breach.sign > 0), weight);
+    } else if (breach.kind == ROW_SUM) {
+        struct balance balance = sum_balance(lp, basis, u, breach.sign > 0);
+        row = (lp->vendors ? write_quota : write_balance)(lp, basis, u, balance, weight);
+    } else if (breach.kind == ROW_CALLS) {
+        row = write_calls(lp, basis, breach, weight);
     } else if (breach.kind == ROW_CAPACITY) {
         row = write_capacity(lp, breach, weight);
     } else if (breach.kind == ROW_LINK) {

@@ -17,6 +17,7 @@ struct breach {
     double sign; /* Which of the two rows of its kind. */
     double edge;
     int leader, follower;
+    int service;
 };
 
 /* Measures the stages of the basis just solved. Its kind is ROW_START if no row is broken by more
@@ -34,7 +35,7 @@ bool is_overloaded(const struct lp *lp, int u);
 double chord_error(const struct lp *lp, const struct basis *basis, int u);
 /* About how much of processor u's time a transfer from the leader to the follower would add. */
 double transfer_gain(const struct lp *lp, int u, int leader, int follower);
-/* Likewise, how much more the processor adds to the latency than its share of the room. */
-double latency_error(const struct lp *lp, int u);
+/* Likewise, how much more the processor adds to the limited sum than its share of the room. */
+double sum_error(const struct lp *lp, int u);
 
 #endif

@@ -21,8 +21,9 @@ enum row_kind {
     ROW_CAPACITY, /* Memory, or min_services. */
     ROW_SETTLED,  /* The load of a processor with nothing left to choose. */
     ROW_LINK,     /* With overlap. */
-    ROW_LATENCY,
-    ROW_AFTER /* Its weights count on the earlier processors too. */
+    ROW_CALLS,    /* The rows that a remote service can take. */
+    ROW_SUM,      /* The latency, or a quota. */
+    ROW_AFTER     /* Its weights count on the earlier processors too. */
 };
 
 struct row {

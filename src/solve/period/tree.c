@@ -4,10 +4,11 @@
 #include "solve/period/tree.h"
 
 bool tree_init(struct tree *tree, struct scope *scope, const struct problem *problem,
-               struct fill *fill)
+               const struct vendors *vendors, struct fill *fill)
 {
     *tree = (struct tree){.fill = fill, .fill_reach = 1};
-    if (!lp_init(&tree->lp, scope, problem) || !branching_init(&tree->branching, scope, &tree->lp))
+    if (!lp_init(&tree->lp, scope, problem, vendors) ||
+        !branching_init(&tree->branching, scope, &tree->lp))
         return false;
     tree->path[0].basis = basis_new(&tree->lp.simplex);
     tree->scratch = basis_new(&tree->lp.simplex);

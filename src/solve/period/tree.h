@@ -39,7 +39,7 @@ struct tree {
 
 /* False if out of memory. */
 bool tree_init(struct tree *tree, struct scope *scope, const struct problem *problem,
-               struct fill *fill);
+               const struct vendors *vendors, struct fill *fill);
 
 /* Starts on a period; least_volume[u] is the least volume on processor u. Once the tree has a root
  * it starts from that, and the period must be no longer than that one's. */

@@ -10,12 +10,12 @@ static bool add_worker(struct worker_pool *workers)
     *worker = (struct worker){.scope.search = problem->search};
     struct fill *fill = workers->has_fill ? &worker->fill : NULL;
     /* On a small instance the tree finds the plans sooner than the beam would. */
-    bool has_beam =
-        workers->has_tree && (cell(problem->n, problem->m, 0) > PERIOD_BEAM_FEWEST_CELLS ||
-                              problem->search->settings.no_shortcuts);
+    bool has_beam = workers->has_tree && !workers->vendors &&
+                    (cell(problem->n, problem->m, 0) > PERIOD_BEAM_FEWEST_CELLS ||
+                     problem->search->settings.no_shortcuts);
     uint64_t seed = problem->search->settings.seed * MOST_WORKERS + (uint64_t)workers->count;
-    if ((!workers->has_fill || fill_init(&worker->fill, scope, problem, false)) &&
-        (!workers->has_tree || tree_init(&worker->tree, scope, problem, fill)) &&
+    if ((!workers->has_fill || fill_init(&worker->fill, scope, problem, workers->vendors, false)) &&
+        (!workers->has_tree || tree_init(&worker->tree, scope, problem, workers->vendors, fill)) &&
         primal_init(&worker->primal, scope, problem, has_beam ? &worker->tree.lp : NULL,
                     random_next(&seed))) {
         workers->count++;
@@ -25,9 +25,11 @@ static bool add_worker(struct worker_pool *workers)
     return false;
 }
 
-bool workers_init(struct worker_pool *workers, struct scope *scope, const struct problem *problem)
+bool workers_init(struct worker_pool *workers, struct scope *scope, const struct problem *problem,
+                  const struct vendors *vendors)
 {
     *workers = (struct worker_pool){.problem = problem,
+                                    .vendors = vendors,
                                     .most = problem->search->settings.threads,
                                     .has_fill = fill_suits(problem->model),
                                     .has_tree = lp_suits(problem->model)};
@@ -76,12 +78,14 @@ uint64_t workers_run(struct worker_pool *workers, uint64_t work, double tree_sha
     const struct problem *problem = workers->problem;
     uint64_t for_tree = (uint64_t)(tree_share * (double)work * workers->count);
     uint64_t left = for_tree;
+    /* Its annealing knows nothing of remote services. */
+    bool seeks_plans = !problem->search->settings.exact_only && !workers->vendors;
     if (for_tree > work)
         share_tree(workers);
     for (int k = 0; k < workers->count; k++) {
         struct worker *worker = &workers->worker[k];
         worker->tree_work = worker->tree.length == 0 ? 0 : left < work ? left : work;
-        worker->primal_work = problem->search->settings.exact_only ? 0 : work - worker->tree_work;
+        worker->primal_work = seeks_plans ? work - worker->tree_work : 0;
         left -= worker->tree_work;
         if (worker->primal_work && worker->primal.task == PRIMAL_IDLE)
             primal_begin(&worker->primal);
@@ -91,7 +95,7 @@ uint64_t workers_run(struct worker_pool *workers, uint64_t work, double tree_sha
         struct worker *worker = &workers->worker[k];
         search_raise_bound(problem->search, worker->tree.ruled_out);
         if (worker->verdict == FOUND)
-            offer_in_best_order(&worker->fill.ordering, worker->fill.host);
+            fill_offer(&worker->fill);
         if (worker->primal_work &&
             worker->primal.annealer.best_value < search_value(problem->search) * (1 - TIE))
             offer_in_best_order(&worker->primal.annealer.ordering,

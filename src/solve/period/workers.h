@@ -18,6 +18,7 @@ struct worker {
 
 struct worker_pool {
     const struct problem *problem;
+    const struct vendors *vendors; /* NULL without remote services. */
     struct worker *worker;
     int count, most;
     bool has_fill, has_tree; /* As the instance and the memory allow. */
@@ -25,7 +26,8 @@ struct worker_pool {
 };
 
 /* Starts the first worker. False if out of memory. */
-bool workers_init(struct worker_pool *workers, struct scope *scope, const struct problem *problem);
+bool workers_init(struct worker_pool *workers, struct scope *scope, const struct problem *problem,
+                  const struct vendors *vendors);
 /* Accepts a zeroed one, and one whose init failed. */
 void workers_release(struct worker_pool *workers);
 /* Starts one for each of the search's threads, as far as memory allows. */

@@ -43,16 +43,15 @@ static bool find_windows(struct problem *problem, struct scope *scope)
 }
 
 /* A link sees every shrinking service that may precede it, and only the growing ones that must. */
-void find_least_sizes(const struct problem *problem, const int *first, const int *last,
-                      double *size)
+static void find_least_sizes(struct problem *problem)
 {
-    memset(size, 0, ((size_t)problem->m + 1) * sizeof *size);
+    double *size = problem->least_size;
     for (int i = 0; i < problem->n; i++) {
         const struct service *service = &problem->model->services[i];
         if (service->data_factor == service->selectivity)
             continue;
         double change = log(service->data_factor) - log(service->selectivity);
-        size[(change < 0 ? first[i] : last[i]) + 1] += change;
+        size[(change < 0 ? problem->first[i] : problem->last[i]) + 1] += change;
     }
     double sum = 0;
     for (int u = 0; u <= problem->m; u++) {
@@ -67,7 +66,7 @@ static bool find_volumes(struct problem *problem, struct scope *scope)
     const struct service *services = problem->model->services;
     if (!ALLOCATE(scope, problem->least_size, problem->m + 1))
         return false;
-    find_least_sizes(problem, problem->first, problem->last, problem->least_size);
+    find_least_sizes(problem);
     problem->least_share = problem->model->sample ? sample_least_share(problem->model) : 1;
     problem->least_data = volume_after(problem->model->input_size, problem->least_share);
     for (int i = 0; i < problem->n; i++)

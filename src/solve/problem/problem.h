@@ -109,10 +109,6 @@ double fixed_latency(const struct problem *problem);
 /* What max_latency leaves for the rest. It errs upwards. */
 double latency_room(const struct problem *problem);
 
-/* Works out `least_size` for other windows. */
-void find_least_sizes(const struct problem *problem, const int *first, const int *last,
-                      double *size);
-
 #define MODERATE_SPAN 300.0
 
 /* Whether the logarithm of every volume, row size and amount of data, in any order, lies within

@@ -71,8 +71,7 @@ static double most_rows_when_best(const struct problem *problem)
     return most * others * (1 + LONG_PRODUCT_ERROR);
 }
 
-/* With more rows, this service's calls alone would take longer than the period. */
-static double most_rows_within(const struct web_service *service, double period)
+double most_rows_within(const struct web_service *service, double period)
 {
     if (service->longest_interval == 0)
         return INFINITY;

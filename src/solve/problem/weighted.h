@@ -74,6 +74,9 @@ double total_rent(const struct model *model);
  * ranges. */
 double least_vendor_load(const struct problem *problem);
 
+/* With more rows, this service's calls alone would take longer than the period. */
+double most_rows_within(const struct web_service *service, double period);
+
 /* ---- Lines below the calls ---- */
 
 /* A wait has the shape of the calls: it is `height` * batches(rows, `rows_at_once`). */

@@ -197,6 +197,8 @@
 #define CUTS_WEIGHT_STEP 0.15   /* The first, for a processor with twice the work that fits. */
 #define CUTS_MARGIN 0.003       /* To spare, as the next plan found will be a little quicker. */
 #define RULES_SHARE 24          /* Times a round's effort, for a quicker method. */
+#define CALLS_SHARE 6           /* With remote services it gets less, as it finds few plans, */
+#define CALLS_FIRST_ROUND 5     /* and from this round on. */
 #define RULES_SMALL_ROUNDS 2    /* After so many on few services, it gets what the sweeps get. */
 #define RULES_DENSE_SHARE 0.35  /* With more that both lead and follow, it gets only the effort. */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
