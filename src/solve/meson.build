@@ -3,11 +3,11 @@ library_sources += files('diagnosis.c', 'explain.c', 'explain_limits.c', 'explai
 library_sources += files('fixed/chain.c', 'fixed/even.c', 'fixed/fixed.c', 'fixed/greedy.c',
   'fixed/path.c', 'fixed/sweep.c', 'fixed/tree.c')
 library_sources += files('general/anneal.c', 'general/bottleneck.c', 'general/capacity.c',
-  'general/completion.c', 'general/counts.c', 'general/cover.c', 'general/first_fit.c',
-  'general/forest.c', 'general/general.c', 'general/greedy.c', 'general/labels.c',
-  'general/lagrangian.c', 'general/multipliers.c', 'general/queues.c', 'general/quick_ascent.c',
-  'general/sequence.c', 'general/sets.c', 'general/steps.c', 'general/survivors.c',
-  'general/sweeps.c', 'general/tables.c')
+  'general/completion.c', 'general/counts.c', 'general/cover.c', 'general/dear_rows.c',
+  'general/first_fit.c', 'general/forest.c', 'general/general.c', 'general/greedy.c',
+  'general/labels.c', 'general/lagrangian.c', 'general/multipliers.c', 'general/queues.c',
+  'general/quick_ascent.c', 'general/sequence.c', 'general/sets.c', 'general/steps.c',
+  'general/survivors.c', 'general/sweeps.c', 'general/tables.c')
 library_sources += files('heuristics/bundle.c', 'heuristics/construction.c', 'heuristics/cuts.c',
   'heuristics/layout.c', 'heuristics/moves.c', 'heuristics/weights.c')
 library_sources += files('latency/after.c', 'latency/ascent.c', 'latency/beam.c',

@@ -36,6 +36,7 @@ BREAKS = (
     ("makespan", "makespan/branch.c", "loss > brancher->surplus)", "loss > brancher->surplus / 2)"),
     ("counts", "general/capacity.c", "weights[u] /= sum;", "weights[u] /= sum * 1.05;"),
     ("general", "general/queues.c", "[problem->n] = rest;", "[problem->n] = rest * 1.01;"),
+    ("web latency", "general/dear_rows.c", "paid[subset] = least;", "paid[subset] = least * 1.05;"),
     ("general", "general/tables.c", "link.delay + later;", "link.delay + later * 1.01;"),
 )
 

@@ -3,7 +3,7 @@
 #include "model/sample.h"
 #include "solve/search/limits.h"
 
-enum { SURVEY_WORK = 5, SAMPLE_SURVEY_WORK = 15 };
+enum { SURVEY_WORK = 5, SAMPLE_SURVEY_WORK = 22 };
 
 static int sum_count(const struct completion *completion)
 {

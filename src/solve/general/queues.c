@@ -67,6 +67,21 @@ static void add_processor(struct builder *builder, struct queue *queue, int u)
     queue->lengths[u] = builder->count;
 }
 
+static bool table_dear_rows(struct queue *queue, struct scope *scope, struct survey *survey)
+{
+    const struct problem *problem = survey->problem;
+    double *costs = survey->suffix;
+    for (int u = 0; u < problem->m; u++) {
+        const struct job *jobs = queue->jobs + cell(problem->n + problem->m, u, 0);
+        for (int k = 0; k < problem->n; k++)
+            costs[jobs[k].service] = jobs[k].cost;
+        if (u == 0 && !dear_rows_init(&queue->dear, scope, costs))
+            return false;
+        dear_rows_fill(&queue->dear, problem->search, u, costs);
+    }
+    return search_spend(problem->search, 0);
+}
+
 bool queue_init(struct queue *queue, struct scope *scope, struct survey *survey,
                 const struct multipliers *by, const struct remote_lines *lines,
                 const double *speeds)
@@ -99,7 +114,7 @@ bool queue_init(struct queue *queue, struct scope *scope, struct survey *survey,
         if (!search_spend(problem->search, 50 * places))
             return false;
     }
-    return true;
+    return !model->sample || speeds || table_dear_rows(queue, scope, survey);
 }
 
 bool survey_init(struct survey *survey, struct scope *scope, const struct problem *problem)
@@ -141,6 +156,8 @@ static void survey_sample(struct survey *survey)
     double share = survivors_share(sample, now);
     double least = share > 0 ? smaller(survey->problem->least_share / share, 1) : 0;
     survey->least_rows = least;
+    survey->sample_left = alive;
+    survey->row_share = now.count > 0 ? 1 / (now.count + now.added_row) : 0;
     survey->shrink[model->n] *= least;
     for (int k = 0; k < survey->count; k++) {
         int i = survey->left[k];
@@ -154,6 +171,8 @@ static void survey_sample(struct survey *survey)
             least > 0 && survey->kept[i] > 0 ? smaller(least / survey->kept[i], 1) : 0;
         survey->least_rows =
             volume_after(survey->least_rows, smaller(model->services[i].selectivity, 1));
+        survey->row_share =
+            volume_after(survey->row_share, smaller(model->services[i].selectivity, 1));
     }
 }
 
@@ -202,18 +221,26 @@ static void add_up_intercepts(const struct survey *survey, struct queue *queue)
     queue->fixed[survey->problem->n] = before;
 }
 
+static double share_kept(const struct survey *survey, int i)
+{
+    return survey->kept[i] * smaller(survey->problem->model->services[i].selectivity, 1);
+}
+
 /* A second bound, for a sample. No service will drop more rows than it would now, and the rows that
  * pass them all pay for everything. The other rows pay least if the services with the most drops
- * for their cost come first, dropping rows evenly while they run. */
-static void bound_by_drops(struct survey *survey, struct queue *queue)
+ * for their cost come first, dropping rows evenly while they run. The subset
+ * `apart` of the dear rows is left out of that, and pays what its table says. */
+static void bound_by_drops(struct survey *survey, struct queue *queue, int u, unsigned apart)
 {
+    const struct dear_rows *dear = &queue->dear;
     const struct model *model = survey->problem->model;
     struct job *jobs = survey->remaining; /* From here on, `factor` is the share that one drops. */
     double all_costs = 0;
     double least_cost = CAP;
     for (int k = 0; k < survey->count; k++) {
         int i = jobs[k].service;
-        jobs[k].factor = 1 - survey->kept[i] * smaller(model->services[i].selectivity, 1);
+        double dropped_apart = survey->row_share * dear->weight[apart & dear->dropped_by[i]];
+        jobs[k].factor = larger(1 - share_kept(survey, i) - dropped_apart, 0);
         survey->ranks[k] = (struct keyed){
             jobs[k].factor > 0 ? key_of(jobs[k].cost / jobs[k].factor) : UINT64_MAX, k};
         all_costs += jobs[k].cost;
@@ -225,7 +252,7 @@ static void bound_by_drops(struct survey *survey, struct queue *queue)
 
     /* `paid` is what the droppable rows pay. suffix[k] is the part of it that goes if job k runs
      * now: what its own rows paid, and its cost for those that are dropped later. */
-    double droppable = 1 - survey->least_rows;
+    double droppable = larger(1 - survey->least_rows - survey->row_share * dear->weight[apart], 0);
     double left = droppable;
     double spent = 0;
     double paid = 0;
@@ -244,16 +271,18 @@ static void bound_by_drops(struct survey *survey, struct queue *queue)
     double late = least_cost < CAP ? least_cost / 2 : 0;
     double margin = RELAXATION_ERROR * all_costs;
     double *per_row = queue->per_row;
-    per_row[model->n] = larger(per_row[model->n],
-                               survey->least_rows * all_costs + paid + late * droppable - margin);
+    per_row[model->n] =
+        larger(per_row[model->n], survey->least_rows * all_costs + paid + late * droppable +
+                                      survey->row_share * dear_rows_pay(dear, u, apart) - margin);
     for (int k = 0; k < survey->count; k++) {
         const struct job *job = &jobs[survey->ranks[k].item];
         double rest = survey->least_rows * (all_costs - job->cost) +
                       larger(paid - survey->suffix[k], 0) + late * (droppable - job->factor) -
                       margin;
-        if (rest > 0 && job->factor < 1)
-            per_row[job->service] =
-                larger(per_row[job->service], rest / (1 - job->factor + DBL_EPSILON));
+        rest += survey->row_share * dear_rows_pay(dear, u, apart & ~dear->dropped_by[job->service]);
+        double kept = share_kept(survey, job->service);
+        if (rest > 0 && kept > 0)
+            per_row[job->service] = larger(per_row[job->service], rest / (kept + DBL_EPSILON));
     }
 }
 
@@ -282,6 +311,11 @@ void survey_queue(struct survey *survey, struct queue *queue, int u)
     queue->per_row[problem->n] = rest;
     if (queue->intercepts)
         add_up_intercepts(survey, queue);
-    if (problem->model->sample && !queue->has_links)
-        bound_by_drops(survey, queue);
+    if (!problem->model->sample || queue->has_links)
+        return;
+    /* Set apart, the dear rows no longer wait for the others' services. Either may be higher. */
+    bound_by_drops(survey, queue, u, 0);
+    unsigned dear = dear_rows_among(&queue->dear, survey->sample_left);
+    if (dear)
+        bound_by_drops(survey, queue, u, dear);
 }

@@ -5,6 +5,7 @@
 #ifndef PLACER_SOLVE_GENERAL_QUEUES_H
 #define PLACER_SOLVE_GENERAL_QUEUES_H
 
+#include "solve/general/dear_rows.h"
 #include "solve/problem/weighted.h"
 
 /* A service, or a group of links. */
@@ -21,6 +22,7 @@ struct queue {
     double *constant;   /* For each processor: the later delays, and the last link. */
     double *intercepts; /* For each service; NULL if they are all 0. */
     bool has_links;
+    struct dear_rows dear;   /* None without a sample, or with the links. */
     double *per_row, *fixed; /* Set by survey_queue(). */
 };
 
@@ -34,6 +36,8 @@ struct survey {
     double *shrink;    /* The least data to come, per unit then. */
     double least_rows; /* The same for the rows, now. */
     double memory_needed;
+    const uint64_t *sample_left; /* Its rows that pass the set. */
+    double row_share; /* Of the volume now: what the services without a sample leave of one. */
 
     uint64_t *alive; /* Scratch space, as are the rest. */
     struct job *remaining;

@@ -225,6 +225,7 @@
 #define SETS_BISECTED_GAP 0.03     /* Few labels lie within this of the least period. */
 #define SETS_COUNTS_PER_WIDTH 4    /* Counts of replicas that one label may try. */
 #define SETS_MOST_WIDTH (1 << 24)  /* A wider one would take gigabytes for each layer. */
+#define DEAR_ROWS_WORK 1000000 /* For the table of one sum: about a millisecond. */
 #define COVER_SLOPE_RATIO 0.85     /* Lines this far apart lose a thousandth or so of the area. */
 #define COVER_SLOPES 120           /* They then span eight orders of magnitude, */
 #define COVER_USUAL_SLOPES 40      /* though this many is usual, */
