@@ -85,12 +85,8 @@ placer_error placer_evaluate(const placer_instance *instance, placer_plan **out)
     if (!instance_is_ready(instance) || !instance->current.start)
         return PLACER_INVALID;
     placer_plan *plan = evaluated_plan_new(&instance->model, &instance->current);
-    /* The pointer is whole already, and stands in for the name of a list. */
-    for (size_t k = 0; plan && k < instance->left_out.count; k++) {
-        const placer_fault *fault = &instance->left_out.items[k];
-        faults_add(&plan->violations, fault->code, pointer_to(fault->pointer + 1, -1, NULL), "%s",
-                   fault->detail);
-    }
+    if (plan)
+        faults_add_all(&plan->violations, &instance->left_out);
     if (!plan || plan->violations.out_of_memory) {
         placer_plan_free(plan);
         return PLACER_NO_MEMORY;

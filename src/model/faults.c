@@ -37,17 +37,11 @@ static char *detail_text(const char *format, va_list arguments)
     return strdup(text);
 }
 
-bool faults_add(struct faults *faults, const char *code, struct pointer pointer, const char *format,
-                ...)
+/* Takes over the fault's texts, which are NULL if memory ran out. */
+static void append(struct faults *faults, struct placer_fault fault)
 {
-    if (!faults || faults->count == MOST_FAULTS)
-        return false;
     if (!faults->items)
         faults->items = malloc(MOST_FAULTS * sizeof *faults->items);
-    va_list arguments;
-    va_start(arguments, format);
-    struct placer_fault fault = {code, pointer_text(pointer), detail_text(format, arguments)};
-    va_end(arguments);
     if (faults->items && fault.pointer && fault.detail) {
         faults->items[faults->count++] = fault;
     } else {
@@ -55,7 +49,28 @@ bool faults_add(struct faults *faults, const char *code, struct pointer pointer,
         free(fault.detail);
         faults->out_of_memory = true;
     }
+}
+
+bool faults_add(struct faults *faults, const char *code, struct pointer pointer, const char *format,
+                ...)
+{
+    if (!faults || faults->count == MOST_FAULTS)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    append(faults,
+           (struct placer_fault){code, pointer_text(pointer), detail_text(format, arguments)});
+    va_end(arguments);
     return false;
+}
+
+void faults_add_all(struct faults *faults, const struct faults *more)
+{
+    for (size_t k = 0; k < more->count && faults->count < MOST_FAULTS; k++) {
+        const struct placer_fault *fault = &more->items[k];
+        append(faults,
+               (struct placer_fault){fault->code, strdup(fault->pointer), strdup(fault->detail)});
+    }
 }
 
 const placer_fault *faults_at(const struct faults *faults, size_t index)

@@ -36,6 +36,7 @@ struct faults {
  * `return faults_add(...)`. */
 bool faults_add(struct faults *faults, const char *code, struct pointer pointer, const char *format,
                 ...) __attribute__((format(printf, 4, 5)));
+void faults_add_all(struct faults *faults, const struct faults *more);
 const placer_fault *faults_at(const struct faults *faults, size_t index);
 void faults_release(struct faults *faults);
 
