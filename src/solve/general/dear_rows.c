@@ -50,6 +50,7 @@ static bool choose_rows(struct dear_rows *dear, struct search *search, const dou
 bool dear_rows_init(struct dear_rows *dear, struct scope *scope, const double *costs)
 {
     const struct model *model = scope->search->model;
+    *dear = (struct dear_rows){0};
     int most = MOST_DEAR_ROWS;
     while (most > 0 && cell(model->n, model->m, 0) << most > DEAR_ROWS_WORK)
         most--;

@@ -50,6 +50,7 @@ struct general {
     struct period_solver *period;
     bool method_is_out;
     bool is_dense, has_calls;
+    int fruitless_turns; /* Of that method, in a row. */
 };
 
 static void improve_plan(struct general *general)
@@ -150,6 +151,16 @@ static bool is_dense(const struct model *model)
     return inner > RULES_DENSE_SHARE * model->n;
 }
 
+static uint64_t method_share(const struct general *general)
+{
+    if (general->is_dense)
+        return 1;
+    if (general->has_calls)
+        return (uint64_t)int_max(CALLS_SHARE - CALLS_BACKOFF * general->fruitless_turns, 1);
+    bool sweeps_may_win = general->is_small && general->round >= RULES_SMALL_ROUNDS;
+    return sweeps_may_win ? SETS_SMALL_SHARE : RULES_SHARE;
+}
+
 /* The latency or the period method, which has all the threads to itself. */
 static void run_quick_method(struct general *general)
 {
@@ -160,12 +171,8 @@ static void run_quick_method(struct general *general)
     /* Calls often bind nothing, and the first rounds then end the search. */
     if (general->has_calls && general->round < CALLS_FIRST_ROUND && !search->settings.no_shortcuts)
         return;
-    bool sweeps_may_win = general->is_small && general->round >= RULES_SMALL_ROUNDS;
-    uint64_t share = general->is_dense    ? 1
-                     : general->has_calls ? CALLS_SHARE
-                     : sweeps_may_win     ? SETS_SMALL_SHARE
-                                          : RULES_SHARE;
-    uint64_t work = share * general->effort;
+    uint64_t work = method_share(general) * general->effort;
+    double gap = search_value(search) - search_bound(search);
     bool by_period = search->model->objective == PLACER_PERIOD;
     if (by_period) {
         general->period = general->period ? general->period : period_open(scope);
@@ -174,6 +181,8 @@ static void run_quick_method(struct general *general)
         general->latency = general->latency ? general->latency : latency_open(scope);
         general->method_is_out = !general->latency || !latency_advance(general->latency, work);
     }
+    bool has_gained = search_value(search) - search_bound(search) < 0.98 * gap;
+    general->fruitless_turns = has_gained ? 0 : general->fruitless_turns + 1;
     if (search_is_settled(search))
         search->algorithm = by_period ? PERIOD_ALGORITHM : LATENCY_ALGORITHM;
 }

@@ -97,7 +97,7 @@ static void review_trial(struct period_solver *solver)
         begin_trial(solver, search_goal(search));
     } else if (bound >= trials->period) {
         begin_trial(solver, trials_after_proof(trials, bound, search_goal(search)));
-    } else if (!rooting && trials_is_hopeless(trials, closed)) {
+    } else if (workers->is_stuck || (!rooting && trials_is_hopeless(trials, closed))) {
         begin_trial(solver, trials_after_giving_up(trials, bound, search_goal(search)));
     } else if (search_goal(search) < trials->period) {
         trials->period = search_goal(search);
@@ -161,6 +161,8 @@ static bool run_round(struct period_solver *solver)
     solver->work += round;
     if (search_value(search) < best * (1 - 1e-4))
         solver->work_at_best = solver->work;
+    if (workers->is_stuck && search_bound(search) > solver->trials.period * (1 - PERIOD_STUCK_GAP))
+        return false;
     /* With no memory for a proof, there is nothing to wait for once the plans stop coming. */
     return !workers->is_short_of_memory ||
            solver->work <= 4 * solver->work_at_best + solver->plain_length;

@@ -94,8 +94,9 @@ uint64_t workers_run(struct worker_pool *workers, uint64_t work, double tree_sha
     for (int k = 0; k < workers->count; k++) {
         struct worker *worker = &workers->worker[k];
         search_raise_bound(problem->search, worker->tree.ruled_out);
-        if (worker->verdict == FOUND)
-            fill_offer(&worker->fill);
+        if (worker->verdict == FOUND && !fill_offer(&worker->fill) && workers->vendors)
+            workers->is_stuck |=
+                search_value(problem->search) > worker->fill.period * (1 + CONTRADICTION);
         if (worker->primal_work &&
             worker->primal.annealer.best_value < search_value(problem->search) * (1 - TIE))
             offer_in_best_order(&worker->primal.annealer.ordering,
@@ -110,5 +111,6 @@ void workers_start(struct worker_pool *workers, double period, const double *lea
         workers->worker[k].tree.length = 0;
         workers->worker[k].tree.closed = 0;
     }
+    workers->is_stuck = false;
     tree_start(&workers->worker[0].tree, period, least_volume);
 }

@@ -19,6 +19,7 @@ struct worker {
 struct worker_pool {
     const struct problem *problem;
     const struct vendors *vendors; /* NULL without remote services. */
+    bool is_stuck; /* The trial has found a plan that a vendor refuses, and cannot get past it. */
     struct worker *worker;
     int count, most;
     bool has_fill, has_tree; /* As the instance and the memory allow. */

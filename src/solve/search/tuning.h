@@ -86,9 +86,10 @@
 
 /* ---- Period. A grain is the share of a processor's time that a usual service takes. ---- */
 
-#define FLUID_RESOLUTION 1e-4        /* Far finer than the fluid bound is tight. */
-#define PERIOD_QUICK_SEARCHES 60     /* Enough to bisect down to rounding. */
-#define PERIOD_SHORTEST_ROUND 30000  /* Short rounds answer a quick search at once, */
+#define FLUID_RESOLUTION 1e-4       /* Far finer than the fluid bound is tight. */
+#define PERIOD_STUCK_GAP 1e-3       /* So near a period that it cannot rule out, the method ends. */
+#define PERIOD_QUICK_SEARCHES 60    /* Enough to bisect down to rounding. */
+#define PERIOD_SHORTEST_ROUND 30000 /* Short rounds answer a quick search at once, */
 #define PERIOD_LONGEST_ROUND 4000000 /* and long ones pay for starting threads. */
 #define FILL_WORK_PER_CELL 1000      /* A try at filling gets about what some relaxations cost, */
 #define MOST_FILL_WASTE                                                                            \
@@ -198,7 +199,8 @@
 #define CUTS_MARGIN 0.003       /* To spare, as the next plan found will be a little quicker. */
 #define RULES_SHARE 24          /* Times a round's effort, for a quicker method. */
 #define CALLS_SHARE 6           /* With remote services it gets less, as it finds few plans, */
-#define CALLS_FIRST_ROUND 5     /* and from this round on. */
+#define CALLS_BACKOFF 2         /* and this much less after each turn that gained nothing, */
+#define CALLS_FIRST_ROUND 5     /* from this round on. */
 #define RULES_SMALL_ROUNDS 2    /* After so many on few services, it gets what the sweeps get. */
 #define RULES_DENSE_SHARE 0.35  /* With more that both lead and follow, it gets only the effort. */
 #define FIRST_FIT_BISECTIONS 10 /* Annealing gains more than a finer target would. */
@@ -225,7 +227,7 @@
 #define SETS_BISECTED_GAP 0.03     /* Few labels lie within this of the least period. */
 #define SETS_COUNTS_PER_WIDTH 4    /* Counts of replicas that one label may try. */
 #define SETS_MOST_WIDTH (1 << 24)  /* A wider one would take gigabytes for each layer. */
-#define DEAR_ROWS_WORK 1000000 /* For the table of one sum: about a millisecond. */
+#define DEAR_ROWS_WORK 1000000     /* For the table of one sum: about a millisecond. */
 #define COVER_SLOPE_RATIO 0.85     /* Lines this far apart lose a thousandth or so of the area. */
 #define COVER_SLOPES 120           /* They then span eight orders of magnitude, */
 #define COVER_USUAL_SLOPES 40      /* though this many is usual, */
