@@ -363,6 +363,9 @@ PLACER_API const char *placer_result_reason(const placer_result *result);
 /* NULL, unless a valid plan contradicted a method's proof. That is a bug in placer: please report
  * this text. The plan is still valid, and the result uses none of that method's proofs. */
 PLACER_API const char *placer_result_defect(const placer_result *result);
+/* What is doubtful about this plan, beside the instance's own warnings; NULL past the last one.
+ * Only a final result has any. */
+PLACER_API const placer_fault *placer_result_warning(const placer_result *result, size_t index);
 PLACER_API double placer_result_get(const placer_result *result, placer_result_figure figure);
 /* NULL if infeasible or unknown. */
 PLACER_API const placer_plan *placer_result_plan(const placer_result *result);

@@ -128,8 +128,119 @@ static void check_prices(placer_instance *instance)
                    "costs are times");
 }
 
+/* A join seldom multiplies the rows by this much, and a percentage is seldom less. */
+static bool looks_like_percent(double selectivity)
+{
+    return selectivity >= 5 && selectivity <= 100;
+}
+
+static void check_percentages(placer_instance *instance)
+{
+    const struct draft *draft = &instance->draft;
+    int n = draft->service_count;
+    int fractions = 0, percentages = 0;
+    for (int i = 0; i < n; i++) {
+        fractions += first_selectivity(&instance->model, i) < 1;
+        percentages += looks_like_percent(counter(draft, i, PLACER_SERVICE_SELECTIVITY));
+    }
+    for (int i = 0, found = 0; (fractions || percentages > 1) && i < n && found < MOST_OF_A_KIND;
+         i++) {
+        double selectivity = counter(draft, i, PLACER_SERVICE_SELECTIVITY);
+        if (!looks_like_percent(selectivity))
+            continue;
+        found++;
+        faults_add(&instance->warnings, "selectivity_like_percent",
+                   pointer_to("services", i, "selectivity"),
+                   "\"%s\" has a selectivity of %.15g, which makes %.15g rows of each one; if it "
+                   "keeps %.15g%% of them, write %.15g",
+                   draft->services[i].name, selectivity, selectivity, selectivity,
+                   selectivity / 100);
+    }
+}
+
+/* One row in and one out is a layer of a model, and a count that is not whole is a rate. */
+static void check_few_rows(placer_instance *instance)
+{
+    enum { ENOUGH_ROWS = 30 };
+    const struct draft *draft = &instance->draft;
+    for (int i = 0, found = 0; i < draft->service_count && found < MOST_OF_A_KIND; i++) {
+        double rows = counter(draft, i, PLACER_SERVICE_ROWS_IN);
+        if (!(rows < ENOUGH_ROWS) || rows != floor(rows) ||
+            (rows == 1 && counter(draft, i, PLACER_SERVICE_ROWS_OUT) == 1))
+            continue;
+        found++;
+        faults_add(&instance->warnings, "few_rows", pointer_to("services", i, "measured/rows_in"),
+                   "\"%s\" was measured on only %.0f row%s, so its selectivity and time may be far "
+                   "off; count a few hundred",
+                   draft->services[i].name, rows, rows == 1 ? "" : "s");
+    }
+}
+
+static void check_measured_on(placer_instance *instance)
+{
+    const struct draft *draft = &instance->draft;
+    const struct model *model = &instance->model;
+    int other = 1;
+    while (other < model->m && model->processors[other].speed == model->processors[0].speed)
+        other++;
+    int first = -1, count = 0;
+    for (int i = 0; other < model->m && i < model->n; i++) {
+        if (counter(draft, i, PLACER_SERVICE_TIME) > 0 && !draft->services[i].measured_on &&
+            count++ == 0)
+            first = i;
+    }
+    if (count)
+        faults_add(&instance->warnings, "measured_on_missing",
+                   pointer_to("services", first, "measured"),
+                   "\"%s\"%s not say where it was timed, so that is taken to be a processor of "
+                   "speed 1, but the speeds differ; add \"on\", or a column \"measured on\"",
+                   model->service_names[first], count > 1 ? ", like others, does" : " does");
+}
+
+/* The time for one row, with each service where it is quickest. */
+static double least_compute(const struct model *model)
+{
+    double fastest = 0, sum = 0;
+    for (int u = 0; u < model->m; u++)
+        fastest = larger(fastest, model->processors[u].speed);
+    for (int i = 0; i < model->n; i++) {
+        const struct service *service = &model->services[i];
+        double least = service->costs ? INFINITY : service->work / fastest;
+        for (int u = 0; service->costs && u < model->m; u++)
+            least = smaller(least, service->costs[u]);
+        sum += least < INFINITY ? least : 0;
+    }
+    return sum;
+}
+
+/* Bytes taken for rows, or seconds for microseconds, put the two this far apart. Only the slowest
+ * link is looked at, as one quick link among slow ones is ordinary. */
+static void check_link_scale(placer_instance *instance)
+{
+    static const double far_apart = 1e6;
+    const struct model *model = &instance->model;
+    int slowest = 0;
+    for (int u = 1; u <= model->m; u++)
+        slowest = model->links[u].per_unit > model->links[slowest].per_unit ? u : slowest;
+    double link = model->links[slowest].per_unit;
+    double compute = link > 0 ? least_compute(model) : 0;
+    double waits = 0;
+    for (int i = 0; model->web && i < model->n; i++)
+        waits += remote_wait(&model->web[i], 1);
+    bool is_slow = link >= far_apart * (compute + waits);
+    if (compute > 0 && (is_slow || link * far_apart < compute / model->n))
+        faults_add(&instance->warnings, "links_out_of_scale", pointer_to("links", slowest, NULL),
+                   "a row takes %.3g on the slowest link and %.3g in all the services together, so "
+                   "the %s hardly count; check their units, and row_size",
+                   link, compute + waits, is_slow ? "services" : "links");
+}
+
 void find_warnings(placer_instance *instance)
 {
+    check_percentages(instance);
+    check_few_rows(instance);
+    check_measured_on(instance);
+    check_link_scale(instance);
     check_counters_chain(instance);
     check_row_size(instance);
     check_batches(instance);

@@ -9,7 +9,11 @@
 bool explain_result(placer_result *result, const struct model *model);
 /* Its part that speaks of the sample: the redundant services and the standard errors. */
 bool explain_sample(placer_result *result, const struct model *model);
-/* After that, for the cost: the gains of the first few limits, from what is left of the budget. */
+/* Warns if the value rests on few of the sample's rows. It needs no explanation. False if out of
+ * memory. */
+bool check_sample_size(placer_result *result, const struct model *model);
+/* After explain_result(), for the cost: the gains of the first few limits, from what is left of the
+ * budget. */
 void explain_limits_by_search(placer_result *result, struct search *search);
 
 /* A remote service with one limit 10% higher. `uses` receives its uses of quotas. */

@@ -171,6 +171,62 @@ static double standard_error(const struct model *model, int count, const placer_
     return seen > 1 ? sqrt(larger(squares, 0) / (seen - 1) / seen) : NAN;
 }
 
+/* The terms are scaled by the value, as their squares could otherwise overflow. */
+static double value_error(const placer_result *result, const struct model *model,
+                          const double *caused)
+{
+    const placer_plan *plan = result->plan;
+    double scale = result->value > 0 ? result->value : 1;
+    return scale * standard_error(model, 1, &plan, caused, (double[]){1 / scale});
+}
+
+/* Where no row of the sample is left, the spread of its rows says nothing. Returns what the plan
+ * spends from there on, and sets *place to the first service there. */
+static double spent_past_the_sample(const struct model *model, const placer_plan *plan,
+                                    const double *caused, int *place)
+{
+    double share = 1;
+    double spent = 0;
+    *place = model->n;
+    for (int k = 0; k < model->n; k++) {
+        share = volume_after(share, plan->kept[k]);
+        /* Only the added row counts for less than one. */
+        if (share * (model->sample->rows + 1) >= 1 - LONG_PRODUCT_ERROR)
+            continue;
+        *place = int_min(*place, k + 1);
+        spent += share * (caused[k + 1] - caused[k]);
+    }
+    return spent;
+}
+
+bool check_sample_size(placer_result *result, const struct model *model)
+{
+    static const double doubtful_share = 0.1;
+    double *caused = malloc(((size_t)model->n + 1) * sizeof *caused);
+    if (!caused)
+        return false;
+    trace_rows(model, result->plan, caused);
+    int place;
+    int rows = model->sample->rows;
+    double unseen = spent_past_the_sample(model, result->plan, caused, &place) / result->value;
+    double error = value_error(result, model, caused) / result->value;
+    free(caused);
+    struct pointer pointer = pointer_to("services", -1, NULL);
+    if (unseen > doubtful_share && place < model->n)
+        faults_add(&result->warnings, "sample_too_small", pointer,
+                   "none of the sample's %d rows reaches \"%s\" in this plan, so the %.0f%% of the "
+                   "%s that arises from there on is a guess; use a larger sample",
+                   rows, model->service_names[result->plan->plan.order[place]], 100 * unseen,
+                   measure_name(model->objective));
+    else if (error > doubtful_share)
+        faults_add(&result->warnings, "sample_too_small", pointer,
+                   "with a sample of %d rows, this plan's %s has a standard error of %.0f%%, and "
+                   "another order may be better; about %.0f rows would bring that to 5%%",
+                   rows, measure_name(model->objective), 100 * error,
+                   100 * ceil(rows * pow(error / 0.05, 2) / 100));
+    return !result->warnings.out_of_memory;
+}
+
 bool explain_sample(placer_result *result, const struct model *model)
 {
     struct explanation *explanation = &result->explanation;
@@ -178,11 +234,8 @@ bool explain_sample(placer_result *result, const struct model *model)
     double *caused = malloc(2 * ((size_t)model->n + 1) * sizeof *caused);
     if (!caused)
         return false;
-    /* The terms are scaled by the value, as their squares could otherwise overflow. */
-    double scale = result->value > 0 ? result->value : 1;
     trace_rows(model, result->plan, caused);
-    explanation->value_error =
-        scale * standard_error(model, 1, plans, caused, (double[]){1 / scale});
+    explanation->value_error = value_error(result, model, caused);
     if (!isnan(result->gain)) {
         double current = objective_value(result->current->measures, model->objective);
         double weight = current > 0 ? 1 / current : 0;

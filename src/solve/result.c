@@ -50,6 +50,7 @@ void result_release(placer_result *result)
     placer_plan_free(result->plan);
     free(result->reason);
     free(result->defect);
+    faults_release(&result->warnings);
 }
 
 void placer_result_free(placer_result *result)
@@ -57,6 +58,11 @@ void placer_result_free(placer_result *result)
     if (result)
         result_release(result);
     free(result);
+}
+
+const placer_fault *placer_result_warning(const placer_result *result, size_t index)
+{
+    return faults_at(&result->warnings, index);
 }
 
 placer_status placer_result_status(const placer_result *result)

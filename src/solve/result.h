@@ -19,6 +19,7 @@ struct placer_result {
     const char *algorithm;
     char *reason;
     char *defect;
+    struct faults warnings;
     double value, bound, gap, gain, solve_ms, work;
     placer_plan *plan;
     placer_plan *current;

@@ -87,6 +87,8 @@ static placer_error answer(struct search *search, const placer_options *options,
     result->kept_current = min_gain > 0 && result->gain < min_gain;
     if (result->kept_current)
         error = result_conclude(result, model, &result->current->plan, result->bound);
+    if (!error && best && model->sample && !check_sample_size(result, model))
+        return PLACER_NO_MEMORY;
     if (error || !best || options->values[PLACER_EXPLAIN] == 0)
         return error;
     if (!explain_result(result, model))

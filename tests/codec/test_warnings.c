@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CHAIN "objective=latency&processors=edge,cloud:8"
+#define CHAIN "objective=latency&processors=edge,cloud"
+#define UNEVEN CHAIN ":8"
 #define LINKED CHAIN "&links=0,1,0"
 #define HEADER "name,selectivity,cost\n"
 #define BATCHED "name,selectivity,call time,batch size\na,1,80,100\n"
@@ -74,7 +75,7 @@ static const struct {
     {HEADER ",%,cycles\na,1,1\n", CHAIN, 1, "row_left_out", "row 2 ('cycles')"},
     {"name,selectivity,edge,cloud\na,1,2 s,500\n", CHAIN, 1, "unit_assumed",
      "'cloud' has no unit, so it is taken to be in s, as 'edge' is"},
-    {"name,rows in,rows out,time,bytes in,bytes out (MB)\na,2,1,1,5000000,1\n", CHAIN, 1,
+    {"name,rows in,rows out,time,bytes in,bytes out (MB)\na,200,1,1,5000000,1\n", CHAIN, 1,
      "unit_assumed", "'bytes in' has no unit, so it is taken to be in MB"},
     {"layer,time\na,3\nb,4\n", CHAIN, 2, "no_selectivity", "every selectivity is 1"},
     {HEADER "caf\xE9,1,1\n", CHAIN, 1, "encoding_assumed", "Windows-1252"},
@@ -82,7 +83,7 @@ static const struct {
      NULL, NULL},
     /* Counters chain in any order, nearly, from one sample, and through an expansion. */
     {COUNTERS "a,900,100,1\nc,30,3,1\nb,102,30,1\nd,900,7,1\n", CHAIN, 4, NULL, NULL},
-    {COUNTERS "a,10,900,1\nb,900,5,1\n", CHAIN, 2, NULL, NULL},
+    {COUNTERS "a,40,900,1\nb,900,5,1\n", CHAIN, 2, NULL, NULL},
     {COUNTERS "a,900,800,1\nb,36,0,1\nc,800,9,1\n", CHAIN, 3, "counters_do_not_chain",
      "'b' saw 4% of the rows (36 of 900)"},
     {COUNTERS "a,900,800,1\nb,90,90,1\n", CHAIN, 2, "counters_do_not_chain", "'b' saw 10%"},
@@ -92,6 +93,25 @@ static const struct {
     {BYTES "a,200,100,1,600,70\n", LINKED "&row_size=3000", 1, NULL, NULL},
     {BYTES "a,200,100,1,600,70\n", CHAIN, 1, NULL, NULL},
     {BYTES "a,2000,100,1,2,1\n", LINKED, 1, NULL, NULL},
+    {HEADER "a,0.2,1\nb,50,1\n", CHAIN, 2, "selectivity_like_percent",
+     "'b' has a selectivity of 50, which makes 50 rows of each one; if it keeps 50% of them, write "
+     "0.5"},
+    {HEADER "a,0.2,1\nb,50%,1\nc,3,1\nd,500,1\n", CHAIN, 4, NULL, NULL},
+    {COUNTERS "a,12,3,1\n", CHAIN, 1, "few_rows", "'a' was measured on only 12 rows"},
+    {COUNTERS "a,1.5,0.3,1\n", CHAIN, 1, NULL, NULL},
+    {COUNTERS "a,900,90,1\nb,90,9,1\n", UNEVEN, 2, "measured_on_missing", "'a', like others, does"},
+    {"name,rows in,rows out,time,on\na,900,90,1,edge\n", UNEVEN, 1, NULL, NULL},
+    {HEADER "a,1,1\n", CHAIN "&links=0,2e6,0", 1, "links_out_of_scale",
+     "the services hardly count"},
+    {HEADER "a,1,1\n", CHAIN "&links=0,5e-7,0", 1, "links_out_of_scale", "the links hardly count"},
+    {HEADER "a,1,1\n", CHAIN "&links=1e-9,5e-7,0&row_size=1000", 1, NULL, NULL},
+    {"name,selectivity,work,call time\na,1,1e-7,9\n", LINKED, 1, NULL, NULL},
+    {"name,selectivity,edge (ms),cloud (s)\na,1,1,1\n", CHAIN, 1, "units_converted",
+     "times are in ms"},
+    {"name,selectivity,edge (ms),cloud (s)\na,1,1,1\n", CHAIN "&time_unit=us", 1, NULL, NULL},
+    {"name,selectivity,work (s),memory\na,1,1,512\n",
+     "objective=latency&processors=[{'name':'p','memory':'4GiB'}]", 1, "unit_assumed",
+     "512 has no unit, so it is taken to be bytes"},
 };
 
 START_TEST(what_is_probably_not_meant_is_said_once)
@@ -105,6 +125,52 @@ START_TEST(what_is_probably_not_meant_is_said_once)
 }
 END_TEST
 
+/* A cheap filter keeps so many of the sample's rows for a dear one. */
+static const struct {
+    int rows, kept;
+    const char *detail;
+} samples[] = {{1000, 300, NULL},
+               {1000, 10, "latency has a standard error of 29%"},
+               {1000, 0, NULL},
+               {20, 1, "with a sample of 20 rows"}};
+
+static json_t *warnings_of_plan(const char *instance)
+{
+    struct decoded decoded = decode_json(instance, NULL);
+    ck_assert_msg(decoded.is_valid, "%s", decoded.error.detail);
+    json_t *warnings = warnings_in(solved(&decoded.request));
+    decoded_release(&decoded);
+    return warnings;
+}
+
+START_TEST(a_value_that_rests_on_few_rows_is_doubted)
+{
+    char passes[1001] = "", instance[1300];
+    memset(passes, '0', (size_t)samples[_i].rows);
+    memset(passes, '1', (size_t)samples[_i].kept);
+    snprintf(instance, sizeof instance,
+             "{'objective': 'latency', 'services': [{'name': 'a', 'work': 1, 'passes': '%s'}, "
+             "{'name': 'b', 'work': 1000, 'selectivity': 1}]}",
+             passes);
+    json_t *warnings = warnings_of_plan(instance);
+    ck_assert_pstr_eq(member(warnings, 0, "code"), samples[_i].detail ? "sample_too_small" : NULL);
+    if (samples[_i].detail)
+        assert_holds(member(warnings, 0, "detail"), samples[_i].detail);
+    json_decref(warnings);
+}
+END_TEST
+
+/* Every row costs the same, so the standard error is 0. */
+START_TEST(a_service_that_no_row_of_the_sample_reaches_is_named)
+{
+    json_t *warnings = warnings_of_plan(
+        "{'objective': 'latency', 'services': [{'name': 'a', 'work': 0, 'passes': '1100'}, "
+        "{'name': 'b', 'work': 0, 'passes': '0011'}, {'name': 'c', 'work': 9, 'selectivity': 1}]}");
+    assert_holds(member(warnings, 0, "detail"), "reaches 'c' in this plan, so the 100%");
+    json_decref(warnings);
+}
+END_TEST
+
 START_TEST(each_kind_stops_at_ten)
 {
     char table[4000];
@@ -112,7 +178,7 @@ START_TEST(each_kind_stops_at_ten)
     for (int i = 1; i <= 70; i++)
         at += sprintf(at, "# remark\ns%d,%d,0,1\n", i, i);
     json_t *warnings = warnings_of(table, CHAIN, 71);
-    ck_assert_uint_eq(json_array_size(warnings), 10 + 1 + 10);
+    ck_assert_uint_eq(json_array_size(warnings), 10 + 1 + 10 + 10); /* Some counts are few, too. */
     assert_holds(member(warnings, 10, "detail"), "70 rows in all");
     ck_assert_str_eq(member(warnings, 11, "pointer"), "/services/1/measured/rows_in");
     json_decref(warnings);
@@ -166,6 +232,8 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("warnings");
     tcase_add_loop_test(tests, what_is_probably_not_meant_is_said_once, 0, COUNT(tables));
     tcase_add_test(tests, each_kind_stops_at_ten);
+    tcase_add_loop_test(tests, a_value_that_rests_on_few_rows_is_doubted, 0, COUNT(samples));
+    tcase_add_test(tests, a_service_that_no_row_of_the_sample_reaches_is_named);
     tcase_add_test(tests, an_instance_carries_only_so_many_warnings);
     tcase_add_test(tests, a_discarded_proof_is_the_first_warning);
     Suite *suite = suite_create("warnings");
