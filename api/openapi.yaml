@@ -428,7 +428,7 @@ components:
       style: form
       explode: true
       description: >-
-        Further parameters, each under its own name: `ordering`, `input_size`, `row_size`,
+        Further parameters, each under its own name: `ordering`, `time_unit`, `input_size`, `row_size`,
         `arrival_rate`, `overlap`, `max_period`, `max_latency`, `max_cost`, `max_replicas`,
         `current_plan`, each member of `options`, and these lists: `quotas` (`tokens:30`),
         `replicas` (`edge:4,cloud:1-8`), `prices` (`edge:0.1`), `split` (`cloud`) and `occupies`
@@ -563,10 +563,18 @@ components:
           pointer: {type: string, description: A JSON Pointer into the instance; empty for all of it.}
           detail: {type: string, description: For people; its words may change.}
 
+    TimeUnit:
+      type: string
+      enum: [ns, us, ms, s, min, h]
+      description: >-
+        The instance's `time_unit`, if it has one, in which every time and rate of the answer is.
+        A result's `current` and `frontier` do not repeat it.
+
     Validation:
       type: object
       required: [problem, complexity, warnings]
       properties:
+        time_unit: {$ref: "#/components/schemas/TimeUnit"}
         problem: {$ref: "#/components/schemas/ProblemName"}
         complexity: {$ref: "#/components/schemas/Complexity"}
         warnings: {$ref: "#/components/schemas/Warnings"}
@@ -583,6 +591,7 @@ components:
         [problem, complexity, algorithm, status, stop_reason, value, lower_bound, gap, period,
          latency, bottleneck, solve_ms]
       properties:
+        time_unit: {$ref: "#/components/schemas/TimeUnit"}
         problem: {$ref: "#/components/schemas/ProblemName"}
         complexity: {$ref: "#/components/schemas/Complexity"}
         algorithm: {type: string, description: The method used. Its names may change.}
@@ -685,6 +694,7 @@ components:
       description: The current plan, measured and checked.
       required: [period, latency, placement, violations]
       properties:
+        time_unit: {$ref: "#/components/schemas/TimeUnit"}
         period: {type: [number, "null"]}
         latency: {type: [number, "null"]}
         cost: {type: [number, "null"]}

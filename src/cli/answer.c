@@ -1,6 +1,6 @@
 #include "cli/answer.h"
 
-#include "cli/terminal.h"
+#include "codec/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,6 +27,22 @@ const char *answer_name(json_t *names, size_t index)
 {
     const char *name = json_string_value(json_array_get(names, index));
     return name ? name : "";
+}
+
+struct figure answer_time(json_t *answer, double time, int digits)
+{
+    const struct unit *unit = time_unit_named(answer_text(answer, "time_unit"));
+    return unit ? time_figure(time, unit, digits) : figure(time, digits);
+}
+
+struct figure answer_measure(json_t *answer, const char *measure, double value, int digits)
+{
+    const struct unit *unit = time_unit_named(answer_text(answer, "time_unit"));
+    if (!unit || isnan(value) || strcmp(measure, "cost") == 0)
+        return figure(value, digits);
+    if (strcmp(measure, "throughput") != 0)
+        return time_figure(value, unit, digits);
+    return with_unit(figure(unit_convert(value, time_unit_named("s"), unit), digits), "rows/s");
 }
 
 const char *answer_objective(json_t *result)
@@ -66,6 +82,12 @@ bool answer_has_money(json_t *answer)
 bool answer_has_waits(json_t *answer)
 {
     return stages_have(answer, "wait_time");
+}
+
+bool answer_has_throughput(json_t *answer)
+{
+    return answer_has_money(answer) || answer_has_waits(answer) ||
+           *answer_text(answer, "time_unit");
 }
 
 static bool is_replicated(json_t *plan)
@@ -142,11 +164,11 @@ struct remote_loads answer_remote_loads(json_t *answer)
 }
 
 /* Adds "label 1.5" to the phrase, which it frees. */
-static char *with_figure(char *phrase, const char *dot, const char *label, double value)
+static char *with_figure(char *phrase, const char *dot, const char *label, struct figure shown)
 {
-    if (isnan(value))
+    if (strcmp(shown.text, "-") == 0)
         return phrase;
-    char *longer = formatted("%s%s%s %s", phrase, *phrase ? dot : "", label, figure(value, 4).text);
+    char *longer = formatted("%s%s%s %s", phrase, *phrase ? dot : "", label, shown.text);
     free(phrase);
     return longer;
 }
@@ -155,27 +177,32 @@ char *answer_other_measures(json_t *answer, const char *dot)
 {
     bool has_money = answer_has_money(answer);
     const char *const measures[] = {"latency", "period", has_money ? "cost" : NULL,
-                                    has_money || answer_has_waits(answer) ? "throughput" : NULL};
+                                    answer_has_throughput(answer) ? "throughput" : NULL};
     char *phrase = must(strdup(""));
     for (size_t k = 0; k < sizeof measures / sizeof *measures; k++) {
         if (measures[k] && strcmp(measures[k], answer_objective(answer)) != 0)
-            phrase = with_figure(phrase, dot, measures[k], answer_number(answer, measures[k]));
+            phrase = with_figure(
+                phrase, dot, measures[k],
+                answer_measure(answer, measures[k], answer_number(answer, measures[k]), 4));
     }
     return phrase;
 }
 
-char *answer_wait_and_cost(json_t *stage, const char *dot)
+char *answer_wait_and_cost(json_t *answer, json_t *stage, const char *dot)
 {
-    char *phrase = with_figure(must(strdup("")), dot, "wait", answer_number(stage, "wait_time"));
-    return with_figure(phrase, dot, "cost", answer_number(stage, "cost"));
+    char *phrase = with_figure(must(strdup("")), dot, "wait",
+                               answer_time(answer, answer_number(stage, "wait_time"), 4));
+    return with_figure(phrase, dot, "cost", figure(answer_number(stage, "cost"), 4));
 }
 
-char *answer_calls(const struct remote_load *load, const char *dot)
+char *answer_calls(json_t *answer, const struct remote_load *load, const char *dot)
 {
     if (!load->call)
         return formatted("quota");
-    char *phrase = with_figure(must(strdup("")), dot, "calls", answer_number(load->call, "calls"));
-    return with_figure(phrase, dot, "wait", answer_number(load->call, "wait"));
+    char *phrase =
+        with_figure(must(strdup("")), dot, "calls", figure(answer_number(load->call, "calls"), 4));
+    return with_figure(phrase, dot, "wait",
+                       answer_time(answer, answer_number(load->call, "wait"), 4));
 }
 
 char *answer_replicas(json_t *answer, size_t u)
@@ -213,9 +240,12 @@ char *answer_verdict(json_t *answer)
                       : formatted("valid");
     }
     if (answer_is(answer, "status", "feasible"))
-        return formatted(
-            "feasible: gap %s to the bound %s, %s", percent(answer_number(answer, "gap")).text,
-            figure(answer_number(answer, "lower_bound"), 4).text, why_it_stopped(answer));
+        return formatted("feasible: gap %s to the bound %s, %s",
+                         percent(answer_number(answer, "gap")).text,
+                         answer_measure(answer, answer_objective(answer),
+                                        answer_number(answer, "lower_bound"), 4)
+                             .text,
+                         why_it_stopped(answer));
     if (answer_is(answer, "status", "infeasible"))
         return formatted("infeasible: %s", answer_text(answer, "reason"));
     if (answer_is(answer, "status", "unknown"))
@@ -230,7 +260,7 @@ char *answer_comparison(json_t *result)
     if (!json_is_object(current))
         return NULL;
     const char *objective = answer_objective(result);
-    struct figure was = figure(answer_number(current, objective), 4);
+    struct figure was = answer_measure(result, objective, answer_number(current, objective), 4);
     double gain = answer_number(result, "gain");
     if (json_array_size(json_object_get(current, "violations")))
         return formatted("the current plan is not valid");

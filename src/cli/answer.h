@@ -3,6 +3,8 @@
 #ifndef CLI_ANSWER_H
 #define CLI_ANSWER_H
 
+#include "cli/terminal.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -11,6 +13,11 @@ double answer_number(json_t *object, const char *key);
 bool answer_is(json_t *object, const char *key, const char *word);
 const char *answer_name(json_t *names, size_t index);
 
+/* A time of the answer. If that has a time_unit, it is shown in a unit that suits it: "2.7 s". */
+struct figure answer_time(json_t *answer, double time, int digits);
+/* Likewise for a value of "latency", "period", "cost" or "throughput". */
+struct figure answer_measure(json_t *answer, const char *measure, double value, int digits);
+
 /* "period", "latency" or "cost". */
 const char *answer_objective(json_t *result);
 bool answer_is_evaluation(json_t *answer);
@@ -18,6 +25,8 @@ bool answer_is_bottleneck(json_t *answer, json_t *stage);
 /* Whether the instance has prices, or remote services. */
 bool answer_has_money(json_t *answer);
 bool answer_has_waits(json_t *answer);
+/* Whether the throughput is worth showing beside the period. */
+bool answer_has_throughput(json_t *answer);
 /* Whether replicas are worth showing: one of its plans has several somewhere, or it was noted that
  * they were chosen from ranges, which an answer does not say. */
 bool answer_has_replicas(json_t *answer);
@@ -50,8 +59,8 @@ struct remote_loads answer_remote_loads(json_t *answer);
 /* Phrases to free, with `dot` between their parts: the measures other than the objective; a stage's
  * wait and cost, or "" if it has neither; and the calls and wait of a load. */
 char *answer_other_measures(json_t *answer, const char *dot);
-char *answer_wait_and_cost(json_t *stage, const char *dot);
-char *answer_calls(const struct remote_load *load, const char *dot);
+char *answer_wait_and_cost(json_t *answer, json_t *stage, const char *dot);
+char *answer_calls(json_t *answer, const struct remote_load *load, const char *dot);
 /* To free: "3 replicas (currently 2)", of stage u. */
 char *answer_replicas(json_t *answer, size_t u);
 

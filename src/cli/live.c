@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { REDRAW_MS = 100 };
@@ -39,7 +40,7 @@ bool live_begin(void)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     line.look = look_of(stderr);
-    line.progress = (struct progress){"searching", NAN, NAN, NAN};
+    line.progress = (struct progress){"searching", NAN, NAN, NAN, NULL};
     line.started_ms = line.drawn_ms = clock_ms();
     return line.look.is_terminal;
 }
@@ -56,6 +57,12 @@ void live_update(struct progress progress)
     pthread_mutex_unlock(&lock);
 }
 
+static struct figure shown_as(struct progress now, double value)
+{
+    bool is_time = now.time_unit && strcmp(now.label, "cost") != 0;
+    return is_time ? time_figure(value, now.time_unit, 6) : figure(value, 6);
+}
+
 static void draw(void)
 {
     const struct look *look = &line.look;
@@ -64,9 +71,9 @@ static void draw(void)
     char *text = isnan(now.value)
                      ? formatted("%.1f s%s%s", seconds, look->dot, now.label)
                      : formatted("%.1f s%s%s %s%sbound %s%sgap %s%sCtrl-C shows this plan", seconds,
-                                 look->dot, now.label, figure(now.value, 6).text, look->dot,
-                                 figure(now.lower_bound, 6).text, look->dot, percent(now.gap).text,
-                                 look->dot);
+                                 look->dot, now.label, shown_as(now, now.value).text, look->dot,
+                                 shown_as(now, now.lower_bound).text, look->dot,
+                                 percent(now.gap).text, look->dot);
     char *shown = clipped(text, look->columns - (int)sizeof "^C", look->more);
     fprintf(stderr, "\r%s\033[K", shown);
     line.is_shown = true;

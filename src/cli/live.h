@@ -2,11 +2,14 @@
 #ifndef CLI_LIVE_H
 #define CLI_LIVE_H
 
+#include "codec/units.h"
+
 #include <stdbool.h>
 
 struct progress {
     const char *label; /* "period", "latency", or the state of a job that has no plan. */
     double value, lower_bound, gap; /* NAN until known. */
+    const struct unit *time_unit;   /* Or NULL. */
 };
 
 double clock_ms(void);

@@ -12,22 +12,24 @@ static bool on_poll(void *unused)
     return live_is_interrupted();
 }
 
-static void on_progress(void *instance, placer_event event, const placer_result *so_far)
+static void on_progress(void *context, placer_event event, const placer_result *so_far)
 {
+    const struct codec_request *request = context;
     (void)event;
     static const char *const measures[] = {
         [PLACER_LATENCY] = "latency", [PLACER_PERIOD] = "period", [PLACER_COST] = "cost"};
-    const char *objective = measures[placer_instance_objective(instance)];
+    const char *objective = measures[placer_instance_objective(request->instance)];
     live_update((struct progress){placer_result_plan(so_far) ? objective : "no plan yet",
                                   placer_result_get(so_far, PLACER_RESULT_VALUE),
                                   placer_result_get(so_far, PLACER_RESULT_LOWER_BOUND),
-                                  placer_result_get(so_far, PLACER_RESULT_GAP)});
+                                  placer_result_get(so_far, PLACER_RESULT_GAP),
+                                  time_unit_named(request->time_unit)});
 }
 
 static enum outcome solve(const struct arguments *arguments, struct codec_request *request)
 {
     if (live_begin())
-        placer_options_on_progress(request->options, on_progress, request->instance);
+        placer_options_on_progress(request->options, on_progress, request);
     placer_options_on_cancel(request->options, on_poll, NULL);
     placer_result *result;
     placer_error error = placer_solve(request->instance, request->options, &result);

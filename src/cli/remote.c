@@ -33,9 +33,9 @@ static void show_progress(json_t *job)
     const char *label = answer_is(job, "state", "queued") ? "queued" : "running";
     if (json_is_array(json_object_get(result, "placement")))
         label = answer_objective(result);
-    live_update((struct progress){label, answer_number(result, "value"),
-                                  answer_number(result, "lower_bound"),
-                                  answer_number(result, "gap")});
+    live_update((struct progress){
+        label, answer_number(result, "value"), answer_number(result, "lower_bound"),
+        answer_number(result, "gap"), time_unit_named(answer_text(result, "time_unit"))});
     live_tick();
 }
 

@@ -193,6 +193,28 @@ struct figure percent(double fraction)
     return out;
 }
 
+struct figure with_unit(struct figure figure, const char *unit)
+{
+    struct figure out;
+    snprintf(out.text, sizeof out.text, "%.20s %.10s", figure.text, unit);
+    return out;
+}
+
+struct figure time_figure(double time, const struct unit *unit, int digits)
+{
+    /* "90 s" reads better than "1.5 min". */
+    static const struct {
+        const char *name;
+        double least;
+    } steps[] = {{"h", 2}, {"min", 2}, {"s", 1}, {"ms", 1}, {"us", 1}, {"ns", 0}};
+    for (size_t k = 0; time != 0 && k < sizeof steps / sizeof *steps; k++) {
+        double shown = unit_convert(time, unit, time_unit_named(steps[k].name));
+        if (fabs(shown) >= steps[k].least)
+            return with_unit(figure(shown, digits), steps[k].name);
+    }
+    return figure(time, digits);
+}
+
 struct figure duration(double ms)
 {
     struct figure out = {"-"};

@@ -2,6 +2,8 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
+#include "codec/units.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -38,6 +40,9 @@ struct figure {
 /* To so many significant digits, but with all those before the point; "-" for NAN. */
 struct figure figure(double value, int digits);
 struct figure percent(double fraction);
+struct figure with_unit(struct figure figure, const char *unit);
+/* A time that is given in `unit`, shown in the one that suits it. */
+struct figure time_figure(double time, const struct unit *unit, int digits);
 struct figure duration(double ms);
 
 #endif

@@ -8,9 +8,24 @@
 
 enum { COLUMNS_FOR_DATES = 96 };
 
+static int digits_for(const struct look *look)
+{
+    return look->is_terminal ? 4 : 6;
+}
+
 struct figure view_figure(json_t *object, const char *key, const struct look *look)
 {
-    return figure(answer_number(object, key), look->is_terminal ? 4 : 6);
+    return figure(answer_number(object, key), digits_for(look));
+}
+
+struct figure view_time(json_t *answer, json_t *object, const char *key, const struct look *look)
+{
+    return answer_time(answer, answer_number(object, key), digits_for(look));
+}
+
+static struct figure view_measure(json_t *answer, const char *measure, const struct look *look)
+{
+    return answer_measure(answer, measure, answer_number(answer, measure), digits_for(look));
 }
 
 static void put_line(const char *style, const char *text, const struct look *look)
@@ -45,7 +60,7 @@ static void put_headline(json_t *answer, const char *verdict, const struct look 
     bool is_good = answer_is(answer, "status", "optimal") || strcmp(verdict, "valid") == 0;
     bool is_bad = !has_plan(answer) || (answer_is_evaluation(answer) && !is_good);
     if (has_plan(answer)) {
-        char *lead = formatted("%s %s", first, view_figure(answer, first, look).text);
+        char *lead = formatted("%s %s", first, view_measure(answer, first, look).text);
         char *rest = answer_other_measures(answer, look->dot);
         int width = text_width(lead) + text_width(rest) + 2 * text_width(look->dot);
         printf("%s%s%s%s%s%s", look->bold, lead, look->plain, look->dot, rest,
@@ -58,12 +73,12 @@ static void put_headline(json_t *answer, const char *verdict, const struct look 
 
 static void put_measures(json_t *answer, const struct look *look)
 {
-    put_fact("latency", view_figure(answer, "latency", look).text);
-    put_fact("period", view_figure(answer, "period", look).text);
+    put_fact("latency", view_measure(answer, "latency", look).text);
+    put_fact("period", view_measure(answer, "period", look).text);
     if (answer_has_money(answer))
         put_fact("cost", view_figure(answer, "cost", look).text);
-    if (answer_has_money(answer) || answer_has_waits(answer))
-        put_fact("throughput", view_figure(answer, "throughput", look).text);
+    if (answer_has_throughput(answer))
+        put_fact("throughput", view_measure(answer, "throughput", look).text);
     const char *kind = answer_text(answer, "bottleneck_kind");
     const char *name = answer_text(answer, "bottleneck");
     char *bottleneck = *kind && strcmp(kind, "processor") != 0 ? formatted("%s (%s)", name, kind)
@@ -139,18 +154,20 @@ static void put_placement(json_t *answer, const struct look *look)
         SHEET_ROW(
             &sheet, answer_text(stage, "processor"), view_figure(stage, "replicas", look).text,
             view_figure(answer_current_stage(answer, u), "replicas", look).text,
-            view_figure(stage, "receive_time", look).text,
-            view_figure(stage, "compute_time", look).text,
-            view_figure(stage, "send_time", look).text, view_figure(stage, "cycle_time", look).text,
-            view_figure(stage, "wait_time", look).text, view_figure(stage, "cost", look).text,
+            view_time(answer, stage, "receive_time", look).text,
+            view_time(answer, stage, "compute_time", look).text,
+            view_time(answer, stage, "send_time", look).text,
+            view_time(answer, stage, "cycle_time", look).text,
+            view_time(answer, stage, "wait_time", look).text, view_figure(stage, "cost", look).text,
             view_figure(stage, "rows_out", look).text, services);
         free(services);
     }
     sheet_print(&sheet, look);
 }
 
-static void put_calls(json_t *calls, const struct look *look)
+static void put_calls(json_t *answer, const struct look *look)
 {
+    json_t *calls = json_object_get(answer, "calls");
     if (!json_array_size(calls))
         return;
     struct sheet sheet = {.alignments = "lrrr"};
@@ -158,7 +175,8 @@ static void put_calls(json_t *calls, const struct look *look)
     for (size_t k = 0; k < json_array_size(calls); k++) {
         json_t *call = json_array_get(calls, k);
         SHEET_ROW(&sheet, answer_text(call, "service"), view_figure(call, "calls", look).text,
-                  view_figure(call, "load", look).text, view_figure(call, "wait", look).text);
+                  view_time(answer, call, "load", look).text,
+                  view_time(answer, call, "wait", look).text);
     }
     putchar('\n');
     sheet_print(&sheet, look);
@@ -190,9 +208,10 @@ static void put_frontier(json_t *answer, const struct look *look)
         json_t *placement = json_object_get(point, "placement");
         char *plan = joined(placement, 0, json_array_size(placement), put_names);
         char *replicas = joined(placement, 0, json_array_size(placement), put_replicas);
-        SHEET_ROW(&sheet, view_figure(point, "period", look).text,
-                  view_figure(point, "latency", look).text, view_figure(point, "cost", look).text,
-                  answer_text(point, "status"), replicas, plan);
+        SHEET_ROW(&sheet, view_time(answer, point, "period", look).text,
+                  view_time(answer, point, "latency", look).text,
+                  view_figure(point, "cost", look).text, answer_text(point, "status"), replicas,
+                  plan);
         free(replicas);
         free(plan);
     }
@@ -215,7 +234,7 @@ void view_answer(json_t *answer, bool frontier_only)
             view_chain(answer, &look);
         } else {
             put_placement(answer, &look);
-            put_calls(json_object_get(answer, "calls"), &look);
+            put_calls(answer, &look);
         }
     }
     put_violations(answer_is_evaluation(answer) ? answer : json_object_get(answer, "current"),
@@ -256,7 +275,9 @@ void view_jobs(json_t *jobs)
         const char *status = answer_text(result, "status");
         SHEET_ROW(&sheet, answer_text(job, "id"), answer_text(job, "state"),
                   has_dates ? created : "", *status ? status : "-",
-                  view_figure(result, "value", &look).text,
+                  answer_measure(result, answer_objective(result), answer_number(result, "value"),
+                                 digits_for(&look))
+                      .text,
                   percent(answer_number(result, "gap")).text);
         free(created);
     }

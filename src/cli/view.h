@@ -14,6 +14,9 @@ void view_jobs(json_t *jobs);
 /* A member's value, to fewer digits on a terminal. */
 struct figure view_figure(json_t *object, const char *key, const struct look *look);
 
+/* Likewise a time of the answer, which `object` is a part of. */
+struct figure view_time(json_t *answer, json_t *object, const char *key, const struct look *look);
+
 /* The result's explanation, if it has one. */
 void view_explanation(json_t *result, const struct look *look);
 

@@ -18,6 +18,7 @@
 enum { WIDEST_NAME = 20, LONGEST_BAR = 32, SHORTEST_BAR = 5, MOST_LINES = 6, MARGIN = 4 };
 
 struct layout {
+    json_t *answer;
     const struct look *look;
     int name_width, time_width, bar_width;
     int text_width; /* What is left of a line for services. */
@@ -33,14 +34,16 @@ static void make_room(struct layout *layout, const char *name, double time)
     int widest_name = clamped(layout->look->columns / 4, 6, WIDEST_NAME);
     char *shown = printable(name);
     layout->name_width = clamped(text_width(shown), layout->name_width, widest_name);
-    layout->time_width = clamped(text_width(figure(time, 4).text), layout->time_width, 32);
+    layout->time_width =
+        clamped(text_width(answer_time(layout->answer, time, 4).text), layout->time_width, 32);
     free(shown);
 }
 
-static struct layout lay_out(json_t *placement, const struct remote_loads *loads,
+static struct layout lay_out(json_t *answer, const struct remote_loads *loads,
                              const struct look *look)
 {
-    struct layout layout = {.look = look};
+    json_t *placement = json_object_get(answer, "placement");
+    struct layout layout = {answer, .look = look};
     for (size_t u = 0; u < json_array_size(placement); u++) {
         json_t *stage = json_array_get(placement, u);
         make_room(&layout, answer_text(stage, "processor"), answer_number(stage, "cycle_time"));
@@ -78,10 +81,11 @@ static void put_load(const struct layout *layout, const char *owner, double time
            layout->name_width - text_width(name) + 2, "");
     put_repeated(colour, look->full, filled, look);
     put_repeated(look->faint, look->empty, layout->bar_width - filled, look);
-    printf("  %s", figure(time, 4).text);
+    printf("  %s", answer_time(layout->answer, time, 4).text);
     if (is_bottleneck)
-        printf("%*s%s%s bottleneck%s", layout->time_width - text_width(figure(time, 4).text) + 2,
-               "", colour, look->pointer, look->plain);
+        printf("%*s%s%s bottleneck%s",
+               layout->time_width - text_width(answer_time(layout->answer, time, 4).text) + 2, "",
+               colour, look->pointer, look->plain);
     putchar('\n');
     free(name);
 }
@@ -125,7 +129,7 @@ static void put_link(const struct layout *layout, double data, double time)
     begin_line(layout, look->down);
     printf("%sdata %s", look->faint, figure(data, 4).text);
     if (time > 0)
-        printf("%stransfer %s", look->dot, figure(time, 4).text);
+        printf("%stransfer %s", look->dot, answer_time(layout->answer, time, 4).text);
     puts(look->plain);
 }
 
@@ -146,7 +150,7 @@ static void put_remote_loads(const struct layout *layout, const struct remote_lo
         printf("\n%sremote calls%s\n", look->faint, look->plain);
     for (const struct remote_load *load = loads->list; load < loads->list + loads->count; load++) {
         put_load(layout, load->name, load->time, load->share, load->is_bottleneck);
-        put_note(layout, " ", answer_calls(load, look->dot));
+        put_note(layout, " ", answer_calls(layout->answer, load, look->dot));
     }
     if (loads->left_out)
         printf("%s%s and %zu more%s\n", look->faint, look->more, loads->left_out, look->plain);
@@ -156,7 +160,7 @@ void view_chain(json_t *answer, const struct look *look)
 {
     json_t *placement = json_object_get(answer, "placement");
     struct remote_loads loads = answer_remote_loads(answer);
-    struct layout layout = lay_out(placement, &loads, look);
+    struct layout layout = lay_out(answer, &loads, look);
     bool has_replicas = answer_has_replicas(answer);
     for (size_t u = 0; u < json_array_size(placement); u++) {
         json_t *stage = json_array_get(placement, u);
@@ -167,7 +171,7 @@ void view_chain(json_t *answer, const struct look *look)
         if (has_replicas)
             put_note(&layout, look->line, answer_replicas(answer, u));
         put_services(&layout, json_object_get(stage, "services"));
-        put_note(&layout, look->line, answer_wait_and_cost(stage, look->dot));
+        put_note(&layout, look->line, answer_wait_and_cost(answer, stage, look->dot));
         put_link(&layout, answer_number(stage, "data_out"), answer_link_time(placement, u + 1));
     }
     put_remote_loads(&layout, &loads);

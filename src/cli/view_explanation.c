@@ -36,7 +36,7 @@ static void explain_services(json_t *result, json_t *explanation, const struct l
         SHEET_ROW(&sheet, answer_text(services[k], "name"), answer_text(services[k], "processor"),
                   view_figure(services[k], "rows_in", look).text,
                   percent(answer_number(services[k], "selectivity")).text,
-                  view_figure(services[k], "time", look).text,
+                  view_time(result, services[k], "time", look).text,
                   percent(answer_number(services[k], "share")).text,
                   view_figure(services[k], "cost", look).text,
                   percent(answer_number(services[k], "cost_share")).text,
@@ -101,7 +101,9 @@ static void explain_sample(json_t *result, json_t *explanation, const struct loo
     json_t *sample = json_object_get(explanation, "sample"), *service;
     printf("\nWith a sample of %s rows, the standard error of the %s is %s",
            view_figure(sample, "rows", look).text, answer_objective(result),
-           figure(answer_number(sample, "value_standard_error"), 2).text);
+           answer_measure(result, answer_objective(result),
+                          answer_number(sample, "value_standard_error"), 2)
+               .text);
     if (json_is_number(json_object_get(sample, "gain_standard_error")))
         printf(", and of the gain %s", percent(answer_number(sample, "gain_standard_error")).text);
     puts(".");

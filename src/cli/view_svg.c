@@ -100,7 +100,7 @@ static void put_link(const struct canvas *canvas, int x, int top, double data, d
     int middle = x + LINK_WIDTH / 2;
     put_label(canvas->out, "small", middle, y - (int)barb - 7, "middle", figure(data, 3).text, 12);
     if (time > 0) {
-        char *label = formatted("time %s", figure(time, 3).text);
+        char *label = formatted("time %s", answer_time(canvas->answer, time, 3).text);
         put_label(canvas->out, "small note", middle, y + (int)barb + 15, "middle", label, 14);
         free(label);
     }
@@ -139,7 +139,8 @@ static void put_card(const struct canvas *canvas, size_t u, int x, int y, int he
     int left = x + CARD_PADDING;
     int inner = CARD_WIDTH - 2 * CARD_PADDING;
     bool is_bottleneck = answer_is_bottleneck(canvas->answer, stage);
-    char *cycle = formatted("cycle %s", figure(answer_number(stage, "cycle_time"), 4).text);
+    char *cycle = formatted(
+        "cycle %s", answer_time(canvas->answer, answer_number(stage, "cycle_time"), 4).text);
     fputs(is_bottleneck ? "<g class=\"hot\">\n" : "<g>\n", out);
     put_box(out, "card", x, y, CARD_WIDTH, height, 10);
     put_label(out, "name", left, y + 27, "start", answer_text(stage, "processor"), NAME_CELLS);
@@ -156,7 +157,7 @@ static void put_card(const struct canvas *canvas, size_t u, int x, int y, int he
         line += NOTE_STEP;
         free(replicas);
     }
-    char *note = answer_wait_and_cost(stage, " · ");
+    char *note = answer_wait_and_cost(canvas->answer, stage, " · ");
     if (*note)
         put_label(out, "small note", left, line, "start", note, 32);
     free(note);
@@ -197,15 +198,15 @@ static int loads_height(const struct remote_loads *loads)
     return loads->count ? (int)(1 + loads->count + (loads->left_out > 0)) * LOAD_STEP + 8 : 0;
 }
 
-static void put_loads(FILE *out, const struct remote_loads *loads, int y)
+static void put_loads(FILE *out, json_t *answer, const struct remote_loads *loads, int y)
 {
     enum { BAR = MARGIN + 150, BAR_WIDTH = 120, NOTE = BAR + BAR_WIDTH + 12 };
     if (loads->count)
         put_label(out, "name", MARGIN, y + 10, "start", "Remote calls", NAME_CELLS);
     for (const struct remote_load *load = loads->list; load < loads->list + loads->count; load++) {
         y += LOAD_STEP;
-        char *calls = answer_calls(load, " · ");
-        char *note = formatted("load %s · %s%s", figure(load->time, 4).text, calls,
+        char *calls = answer_calls(answer, load, " · ");
+        char *note = formatted("load %s · %s%s", answer_time(answer, load->time, 4).text, calls,
                                load->is_bottleneck ? " · bottleneck" : "");
         fputs(load->is_bottleneck ? "<g class=\"hot\">\n" : "<g>\n", out);
         put_label(out, "service", MARGIN, y + 10, "start", load->name, CHIP_CELLS);
@@ -227,8 +228,9 @@ static void put_loads(FILE *out, const struct remote_loads *loads, int y)
 static void put_header(FILE *out, json_t *answer, int width)
 {
     const char *objective = answer_objective(answer);
-    char *title = formatted("%c%s %s", toupper((unsigned char)*objective), objective + 1,
-                            figure(answer_number(answer, objective), 4).text);
+    char *title =
+        formatted("%c%s %s", toupper((unsigned char)*objective), objective + 1,
+                  answer_measure(answer, objective, answer_number(answer, objective), 4).text);
     char *others = answer_other_measures(answer, " · ");
     char *verdict = answer_verdict(answer);
     char *subtitle = formatted("%s · %s", others, verdict);
@@ -255,8 +257,8 @@ void view_svg(FILE *out, json_t *answer)
     int narrowest = NARROWEST_PICTURE;
     if (answer_has_waits(answer) || answer_has_money(answer)) {
         canvas.card_head += NOTE_STEP;
-        narrowest += MORE_MEASURES;
     }
+    narrowest += answer_has_throughput(answer) ? MORE_MEASURES : 0;
     size_t count = json_array_size(canvas.placement);
     int height = HEADER + MARGIN + loads_height(&loads);
     for (size_t u = 0; u < count; u++) {
@@ -280,7 +282,7 @@ void view_svg(FILE *out, json_t *answer)
         put_row(&canvas, first, y);
         y += row_height(&canvas, first) + ROW_GAP;
     }
-    put_loads(out, &loads, y);
+    put_loads(out, answer, &loads, y);
     y += loads_height(&loads);
     put_label(out, "small note", MARGIN, y + 6, "start",
               "Arrows are as wide as the data they carry. Bars show each cycle time against the "

@@ -77,13 +77,11 @@ enum codec_format { CODEC_JSON, CODEC_TABLE /* CSV or TSV. */ };
 
 /* A flag or query parameter, which completes or overrides the body:
  *
- *   objective, ordering, input_size, overlap, max_period, max_latency, and each member of
- *   `options` (time_limit_ms, explain, ...)    the value as in JSON, without quotes
- *   processors    "edge:1,cloud:8" (name, then speed if not 1), or a JSON array
- *   links         "0,10,1", or a JSON array
- *   quotas        "tokens:30,calls:2" (name, then allowance), or a JSON object
- *   current_plan  a JSON array
- *   base          a JSON object with any of an instance's fields; all else overrides it
+ *   objective, ordering, time_unit, input_size, overlap, max_period, max_latency, and each member
+ * of `options` (time_limit_ms, explain, ...)    the value as in JSON, without quotes processors
+ * "edge:1,cloud:8" (name, then speed if not 1), or a JSON array links         "0,10,1", or a JSON
+ * array quotas        "tokens:30,calls:2" (name, then allowance), or a JSON object current_plan  a
+ * JSON array base          a JSON object with any of an instance's fields; all else overrides it
  *   decimal       "point" or "comma", for a table whose numbers could be read either way
  *
  * Any other name is a fault. */
@@ -118,6 +116,7 @@ struct codec_request {
     int priority;
     double deadline_ms; /* From receipt; INFINITY if there is none. */
     bool has_current_plan;
+    const char *time_unit; /* Static text; NULL if the instance names none. */
     /* What the instance will take, beyond what the library tells of it. */
     bool has_prices, has_ranges;
     size_t remote_services;
@@ -126,10 +125,10 @@ struct codec_request {
      * table, another encoding, parameters) this is the same request as such JSON. Store whichever
      * applies: it decodes again as CODEC_JSON with no parameters. */
     struct codec_text json;
-    /* Where a table's `json` begins its last member, `warnings`; 0 if it has none. Release 1.0
-     * stored the same text without that member. */
+    /* Where a table's `json` begins its last members, the `time_unit` of its headings and its
+     * `warnings`; 0 if it has neither. Release 1.0 stored the same text without them. */
     size_t warnings_at;
-    struct codec_text warnings; /* The instance's own `warnings` as a JSON array, if it has any. */
+    struct codec_text warnings; /* What reading it had to say, as a JSON array; if anything. */
 };
 
 /* True: release `request`. False: release `error`. The other one is left zeroed. */
@@ -157,9 +156,9 @@ bool codec_warm_start(const placer_instance *instance, const char *result, size_
 
 /* ---- Encoding: compact JSON on one line, with the shortest numbers that read back exactly ---- */
 
-/* {problem, complexity, algorithm, status, stop_reason, reason?, value, lower_bound, gap, period,
- *  latency, cost, throughput, bottleneck, bottleneck_kind, solve_ms, work, gain?, kept_current?,
- *  placement, calls?, current?, explanation?, frontier?, warnings}
+/* {time_unit?, problem, complexity, algorithm, status, stop_reason, reason?, value, lower_bound,
+ * gap, period, latency, cost, throughput, bottleneck, bottleneck_kind, solve_ms, work, gain?,
+ * kept_current?, placement, calls?, current?, explanation?, frontier?, warnings}
  *
  * Without a plan, value, gap, placement and those from period to bottleneck_kind are null;
  * lower_bound is null, and reason is present, if infeasible. stop_reason is null while the search
@@ -179,16 +178,14 @@ struct codec_text codec_encode_answer(const struct codec_request *request,
 /* An encoded result cut down to the members before `placement`, without parsing it. */
 struct codec_text codec_summarize_result(const char *result, size_t length);
 
-/* {period, latency, cost, throughput, bottleneck, bottleneck_kind, placement, calls?,
- *  violations: [{code, pointer, detail}]} */
-struct codec_text codec_encode_evaluation(const placer_instance *instance, const placer_plan *plan);
-
-/* Measures the request's current plan and encodes it. False, with `error` to release, if the
- * instance has none. */
+/* Measures the request's current plan: {time_unit?, period, latency, cost, throughput, bottleneck,
+ * bottleneck_kind, placement, calls?, violations: [{code, pointer, detail}]}. False, with `error`
+ * to release, if the instance has none. */
 bool codec_evaluate(const struct codec_request *request, struct codec_text *evaluation,
                     struct codec_error *error);
 
-/* {problem, complexity, warnings, instance?}; instance is the request's `json`, if it has one. */
+/* {time_unit?, problem, complexity, warnings, instance?}; instance is the request's `json`, if it
+ * has one. */
 struct codec_text codec_encode_validation(const struct codec_request *request);
 
 /* {lower_bound, gap, solve_ms} */

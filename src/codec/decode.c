@@ -47,7 +47,7 @@ static struct reader begin(const struct codec_limits *limits, struct codec_reque
 {
     *request = (struct codec_request){0};
     *error = (struct codec_error){0};
-    return (struct reader){request, error, limits, 0, false};
+    return (struct reader){request, error, .limits = limits};
 }
 
 static bool finish(struct reader *reader)
@@ -81,15 +81,19 @@ static void decode_json(struct reader *reader, const struct codec_input *input)
     json_decref(document);
 }
 
-static void keep_table_json(struct reader *reader, json_t *document)
+static void keep_table_json(struct reader *reader, json_t *document, const char *time_unit)
 {
     json_t *warnings = json_incref(json_object_get(document, "warnings"));
     json_object_del(document, "warnings");
     keep_json(reader, document);
-    if (!warnings)
+    bool adds_unit = time_unit && !json_object_get(document, "time_unit");
+    if (!warnings && !adds_unit)
         return;
     reader->request->warnings_at = reader->request->json.length - 1;
-    document_set(document, "warnings", warnings, reader->error);
+    if (adds_unit)
+        document_set(document, "time_unit", json_string(time_unit), reader->error);
+    if (warnings)
+        document_set(document, "warnings", warnings, reader->error);
     keep_json(reader, document);
 }
 
@@ -106,7 +110,7 @@ static void decode_table(struct reader *reader, const struct codec_input *input)
         table = table_read(input, reader->limits, document, error);
     /* Without its sample, every service would seem to lack a selectivity. */
     if (table && (!input->sample || (!error->failure && sample_apply(input, document, error)))) {
-        keep_table_json(reader, document);
+        keep_table_json(reader, document, table_time_unit(table));
         request_read(reader, document);
     }
     if (table)

@@ -116,10 +116,11 @@ static void write_fault(struct writer *writer, const placer_fault *fault)
                placer_fault_detail(fault));
 }
 
-/* `defect` may be NULL. */
+/* `result` may be NULL. */
 static void write_warnings(struct writer *writer, const struct codec_request *request,
-                           const char *defect)
+                           const placer_result *result)
 {
+    const char *defect = result ? placer_result_defect(result) : NULL;
     writer_begin_array(writer, "warnings");
     if (defect)
         write_note(writer, "proof_discarded", "", defect);
@@ -128,13 +129,20 @@ static void write_warnings(struct writer *writer, const struct codec_request *re
     const placer_fault *warning;
     for (size_t k = 0; (warning = placer_instance_warning(request->instance, k)); k++)
         write_fault(writer, warning);
+    for (size_t k = 0; result && (warning = placer_result_warning(result, k)); k++)
+        write_fault(writer, warning);
     writer_end_array(writer);
 }
 
-static void write_evaluation(struct writer *writer, const char *key,
-                             const placer_instance *instance, const placer_plan *plan)
+static void write_time_unit(struct writer *writer, const struct codec_request *request)
 {
-    writer_begin_object(writer, key);
+    if (request->time_unit)
+        writer_string(writer, "time_unit", request->time_unit);
+}
+
+static void write_evaluation(struct writer *writer, const placer_instance *instance,
+                             const placer_plan *plan)
+{
     write_totals(writer, instance, plan);
     write_placement(writer, instance, plan);
     writer_begin_array(writer, "violations");
@@ -142,7 +150,6 @@ static void write_evaluation(struct writer *writer, const char *key,
     for (size_t k = 0; (violation = placer_plan_violation(plan, k)); k++)
         write_fault(writer, violation);
     writer_end_array(writer);
-    writer_end_object(writer);
 }
 
 static void explain_services(struct writer *writer, const placer_instance *instance,
@@ -328,14 +335,18 @@ struct codec_text codec_encode_answer(const struct codec_request *request,
     const placer_plan *current = placer_result_current(result);
     struct writer writer = {.most_bytes = most_bytes};
     writer_begin_object(&writer, NULL);
+    write_time_unit(&writer, request);
     write_outcome(&writer, instance, result, current);
-    if (current)
-        write_evaluation(&writer, "current", instance, current);
+    if (current) {
+        writer_begin_object(&writer, "current");
+        write_evaluation(&writer, instance, current);
+        writer_end_object(&writer);
+    }
     if (placer_result_is_explained(result) && placer_result_plan(result))
         write_explanation(&writer, instance, result);
     if (placer_result_frontier(result, 0))
         write_frontier(&writer, instance, result);
-    write_warnings(&writer, request, placer_result_defect(result));
+    write_warnings(&writer, request, result);
     writer_end_object(&writer);
     return writer_finish(&writer);
 }
@@ -353,10 +364,14 @@ struct codec_text codec_summarize_result(const char *result, size_t length)
     return writer_finish(&writer);
 }
 
-struct codec_text codec_encode_evaluation(const placer_instance *instance, const placer_plan *plan)
+static struct codec_text encode_evaluation(const struct codec_request *request,
+                                           const placer_plan *plan)
 {
     struct writer writer = {0};
-    write_evaluation(&writer, NULL, instance, plan);
+    writer_begin_object(&writer, NULL);
+    write_time_unit(&writer, request);
+    write_evaluation(&writer, request->instance, plan);
+    writer_end_object(&writer);
     return writer_finish(&writer);
 }
 
@@ -372,7 +387,7 @@ bool codec_evaluate(const struct codec_request *request, struct codec_text *eval
     }
     placer_plan *plan = NULL;
     if (placer_evaluate(request->instance, &plan) == PLACER_OK)
-        *evaluation = codec_encode_evaluation(request->instance, plan);
+        *evaluation = encode_evaluation(request, plan);
     placer_plan_free(plan);
     return evaluation->data || error_no_memory(error);
 }
@@ -381,6 +396,7 @@ struct codec_text codec_encode_validation(const struct codec_request *request)
 {
     struct writer writer = {0};
     writer_begin_object(&writer, NULL);
+    write_time_unit(&writer, request);
     write_problem(&writer, request->instance);
     write_warnings(&writer, request, NULL);
     if (request->json.data)

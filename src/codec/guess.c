@@ -45,6 +45,8 @@ void guess_consider(struct guess *guess, const char *known)
     size_t edits = edits_between(typed, word);
     bool is_beginning = length >= SHORTEST_BEGINNING && strncasecmp(typed, word, length) == 0;
     bool is_near = 2 * edits < length || 2 * edits < strlen(word);
+    /* "time-limit" is nearer to "time-unit" than to "time-limit-ms", but only by its spelling. */
+    edits = is_beginning && strchr("-_ ", word[length]) && edits > 1 ? 1 : edits;
     if ((is_near || is_beginning) && (!guess->best || edits < guess->edits))
         *guess = (struct guess){guess->typed, known, edits};
 }

@@ -4,6 +4,7 @@
 
 #include "codec/document.h"
 #include "codec/long_numbers.h"
+#include "codec/quantities.h"
 #include "codec/request.h"
 #include "codec/text.h"
 
@@ -27,19 +28,13 @@ enum kind {
 };
 
 static const struct member known[] = {
-    {"objective", NULL, SCALAR},
-    {"ordering", NULL, SCALAR},
-    {"processors", NULL, PROCESSORS},
-    {"links", NULL, LINKS},
-    {"current_plan", NULL, PLAN},
-    {"base", NULL, BASE},
-    {"decimal", NULL, DECIMAL},
-    {"quotas", NULL, QUOTAS},
-    {"replicas", NULL, REPLICAS},
-    {"prices", NULL, PRICES},
-    {"split", NULL, SPLIT},
-    {"occupies", NULL, OCCUPIES},
-    {0},
+    {"objective", NULL, SCALAR},  {"ordering", NULL, SCALAR},
+    {"time_unit", NULL, SCALAR},  {"processors", NULL, PROCESSORS},
+    {"links", NULL, LINKS},       {"current_plan", NULL, PLAN},
+    {"base", NULL, BASE},         {"decimal", NULL, DECIMAL},
+    {"quotas", NULL, QUOTAS},     {"replicas", NULL, REPLICAS},
+    {"prices", NULL, PRICES},     {"split", NULL, SPLIT},
+    {"occupies", NULL, OCCUPIES}, {0},
 };
 
 static char *trimmed(char *text)
@@ -287,6 +282,8 @@ static void amend_processors(const struct member *parameter, char *text, json_t 
 /* Only a link's long form has `occupies`. NULL if there is no memory. */
 static json_t *long_link(json_t *link)
 {
+    if (quantity_is_bandwidth(link))
+        return json_pack("{sO}", "bandwidth", link);
     double time = json_number_value(link);
     if (!json_is_number(link) || time < 0)
         return json_incref(link);
@@ -311,8 +308,14 @@ static void amend_links(char *text, json_t *document, struct codec_error *error)
         if (json_array_set_new(links, u, long_link(json_array_get(links, u))))
             error_no_memory(error);
         char *word = strsep(&text, ",");
-        if (json_is_object(json_array_get(links, u)))
-            document_set(json_array_get(links, u), "occupies", scalar(word), error);
+        json_t *link = json_array_get(links, u);
+        if (json_is_object(link))
+            document_set(link, "occupies", scalar(word), error);
+        else if (json_is_string(link))
+            error_fault(error, NULL,
+                        "occupies: needs each link as a number or a bandwidth, such as 100Mbit/s, "
+                        "not \"%.60s\"",
+                        json_string_value(link));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "codec/request.h"
 
 #include "codec/document.h"
+#include "codec/quantities.h"
 #include "codec/warnings.h"
 
 #include <math.h>
@@ -47,10 +48,10 @@ static bool is_word(json_t *value, const char *word)
 }
 
 static double read_value(struct reader *reader, const struct path *path, json_t *value,
-                         const struct field *field)
+                         const struct field *field, enum dimension dimension)
 {
     return field->type == FLAG ? shape_flag(reader, path, value)
-                               : shape_number(reader, path, value);
+                               : quantity_read(reader, path, value, dimension);
 }
 
 enum name_list { AFTER, ONLY_ON, CURRENT_SERVICES };
@@ -81,9 +82,14 @@ static void read_names(struct reader *reader, const struct path *path, json_t *v
 static void read_service_number(struct reader *reader, const struct path *path, json_t *value,
                                 int field)
 {
+    static const enum dimension dimensions[MOST_FIELDS] = {
+        [PLACER_SERVICE_WORK] = TIME_PER_ROW, [PLACER_SERVICE_MEMORY] = A_SIZE,
+        [PLACER_SERVICE_TIME] = A_TIME,       [PLACER_SERVICE_BYTES_IN] = A_SIZE,
+        [PLACER_SERVICE_BYTES_OUT] = A_SIZE,  [PLACER_SERVICE_CALL_TIME] = A_TIME,
+        [PLACER_SERVICE_MAX_RATE] = A_RATE};
     reader->request->has_prices |= field == PLACER_SERVICE_PRICE;
     placer_service_set(reader->request->instance, reader->item, field,
-                       shape_number(reader, path, value));
+                       quantity_read(reader, path, value, dimensions[field]));
 }
 
 static void read_service_names(struct reader *reader, const struct path *path, json_t *value,
@@ -103,7 +109,9 @@ static void read_costs(struct reader *reader, const struct path *path, json_t *v
         return;
     for (size_t u = 0; u < count; u++) {
         json_t *cost = json_array_get(value, u);
-        costs[u] = json_is_null(cost) ? INFINITY : shape_number(reader, PATH_INDEX(path, u), cost);
+        costs[u] = json_is_null(cost)
+                       ? INFINITY
+                       : quantity_read(reader, PATH_INDEX(path, u), cost, TIME_PER_ROW);
     }
     placer_service_set_costs(reader->request->instance, reader->item, costs, count);
     release_room(costs, on_stack);
@@ -147,7 +155,8 @@ static void read_quotas(struct reader *reader, const struct path *path, json_t *
     const char *name;
     json_t *entry;
     json_object_foreach (value, name, entry) {
-        double number = shape_number(reader, PATH_KEY(path, name), entry);
+        double number =
+            quantity_read(reader, PATH_KEY(path, name), entry, list == USES ? A_SIZE : QUOTA_RATE);
         if (list == USES)
             placer_service_use_quota(reader->request->instance, reader->item, name, number);
         else
@@ -196,10 +205,13 @@ static void read_service(struct reader *reader, const struct path *path, json_t 
 static void read_processor_number(struct reader *reader, const struct path *path, json_t *value,
                                   int field)
 {
+    static const enum dimension dimensions[MOST_FIELDS] = {
+        [PLACER_PROCESSOR_MEMORY] = A_SIZE, [PLACER_PROCESSOR_PRICE] = MONEY_PER_TIME};
     reader->request->has_prices |= field == PLACER_PROCESSOR_PRICE;
     reader->request->has_ranges |= field == PLACER_PROCESSOR_MAX_REPLICAS;
-    placer_processor_set(reader->request->instance, reader->item, field,
-                         read_value(reader, path, value, &processor_fields.rows[field]));
+    placer_processor_set(
+        reader->request->instance, reader->item, field,
+        read_value(reader, path, value, &processor_fields.rows[field], dimensions[field]));
 }
 
 static void read_replicas(struct reader *reader, const struct path *path, json_t *value, int field)
@@ -235,10 +247,10 @@ static void read_processor(struct reader *reader, const struct path *path, json_
 
 /* `absent` if the link has no such member. */
 static double link_number(struct reader *reader, const struct path *path, json_t *link,
-                          const char *key, double absent)
+                          const char *key, enum dimension dimension, double absent)
 {
     json_t *value = json_object_get(link, key);
-    return value ? shape_number(reader, PATH_KEY(path, key), value) : absent;
+    return value ? quantity_read(reader, PATH_KEY(path, key), value, dimension) : absent;
 }
 
 static placer_occupies read_occupies(struct reader *reader, const struct path *path, json_t *value)
@@ -257,18 +269,21 @@ static void read_link(struct reader *reader, const struct path *path, json_t *li
     static const struct member members[] = {
         {.name = "bandwidth"}, {.name = "delay"}, {.name = "price"}, {.name = "occupies"}, {0}};
     placer_instance *instance = reader->request->instance;
+    if (quantity_is_bandwidth(link)) {
+        placer_add_bandwidth_link(instance, quantity_read(reader, path, link, BANDWIDTH), 0);
+        return;
+    }
     if (!json_is_object(link)) {
-        shape_expect(reader, path, link, json_is_number(link),
-                     "a number or {bandwidth, delay, price}");
-        placer_add_link(instance, json_number_value(link));
+        placer_add_link(instance, quantity_read(reader, path, link, TIME_PER_DATA));
         return;
     }
     shape_read(reader, path, link, members, NULL);
     reader->request->has_prices |= json_object_get(link, "price") != NULL;
-    double bandwidth = link_number(reader, path, link, "bandwidth", INFINITY);
-    placer_add_bandwidth_link(instance, bandwidth, link_number(reader, path, link, "delay", 0));
+    double bandwidth = link_number(reader, path, link, "bandwidth", BANDWIDTH, INFINITY);
+    placer_add_bandwidth_link(instance, bandwidth,
+                              link_number(reader, path, link, "delay", A_TIME, 0));
     placer_link_set(instance, reader->item, PLACER_LINK_PRICE,
-                    link_number(reader, path, link, "price", 0));
+                    link_number(reader, path, link, "price", MONEY_PER_DATA, 0));
     placer_link_set(
         instance, reader->item, PLACER_LINK_OCCUPIES,
         read_occupies(reader, PATH_KEY(path, "occupies"), json_object_get(link, "occupies")));
@@ -327,8 +342,13 @@ static void read_list(struct reader *reader, const struct path *path, json_t *va
 
 static void read_setting(struct reader *reader, const struct path *path, json_t *value, int field)
 {
-    placer_instance_set(reader->request->instance, field,
-                        read_value(reader, path, value, &instance_fields.rows[field]));
+    static const enum dimension dimensions[MOST_FIELDS] = {[PLACER_MAX_PERIOD] = A_TIME,
+                                                           [PLACER_MAX_LATENCY] = A_TIME,
+                                                           [PLACER_ARRIVAL_RATE] = A_RATE,
+                                                           [PLACER_ROW_SIZE] = A_SIZE};
+    placer_instance_set(
+        reader->request->instance, field,
+        read_value(reader, path, value, &instance_fields.rows[field], dimensions[field]));
 }
 
 const struct field_members instance_members = {&instance_fields, "", read_setting};
@@ -380,12 +400,19 @@ static void refuse_stray_options(struct reader *reader, json_t *document)
 void request_read(struct reader *reader, json_t *document)
 {
     static const struct member members[] = {
-        {"objective", NULL, 0},         {"ordering", NULL, 0},
-        {"services", NULL, 0},          {"processors", NULL, 0},
-        {"links", read_list, LINKS},    {"quotas", read_quotas, ALLOWANCES},
-        {"options", NULL, 0},           {"current_plan", read_list, CURRENT_PLAN},
-        {"metadata", read_metadata, 0}, {"warnings", warnings_read, 0},
-        {"$schema", NULL, 0},           {0},
+        {"objective", NULL, 0},
+        {"ordering", NULL, 0},
+        {"services", NULL, 0},
+        {"processors", NULL, 0},
+        {"links", read_list, LINKS},
+        {"quotas", read_quotas, ALLOWANCES},
+        {"options", NULL, 0},
+        {"current_plan", read_list, CURRENT_PLAN},
+        {"metadata", read_metadata, 0},
+        {"warnings", warnings_read, 0},
+        {"$schema", NULL, 0},
+        {"time_unit", NULL, 0},
+        {0},
     };
     json_t *services = json_object_get(document, "services");
     json_t *processors = json_object_get(document, "processors");
@@ -393,7 +420,13 @@ void request_read(struct reader *reader, json_t *document)
         !document_check_counts(json_array_size(services), json_array_size(processors),
                                reader->limits, reader->error))
         return;
+    reader->notes = json_object();
+    if (!reader->notes) {
+        error_no_memory(reader->error);
+        return;
+    }
     reader->request->instance = begin_instance(reader, document);
+    quantities_begin(reader, document);
     reader->request->has_current_plan = json_object_get(document, "current_plan");
     refuse_stray_options(reader, document);
     request_read_options(reader, json_object_get(document, "options"));
@@ -402,4 +435,7 @@ void request_read(struct reader *reader, json_t *document)
         read_list(reader, PATH_KEY(NULL, "processors"), processors, PROCESSORS);
     read_list(reader, PATH_KEY(NULL, "services"), services, SERVICES);
     finish_instance(reader);
+    quantities_check_memory(reader, document);
+    warnings_keep(reader);
+    json_decref(reader->notes);
 }

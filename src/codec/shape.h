@@ -4,6 +4,7 @@
 
 #include "codec/errors.h"
 #include "codec/guess.h"
+#include "codec/units.h"
 #include "model/fields.h"
 
 #include <jansson.h>
@@ -14,6 +15,9 @@ struct reader {
     const struct codec_limits *limits;
     size_t item; /* The service, processor or link being read. */
     bool is_stored;
+    const struct unit *time_unit; /* NULL if the instance names none. */
+    double row_size;              /* 0 likewise. */
+    json_t *notes;                /* An object whose `warnings` are those of the request. */
 };
 
 typedef void member_fn(struct reader *reader, const struct path *path, json_t *value, int field);

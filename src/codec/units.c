@@ -1,19 +1,19 @@
-#include "codec/table/units.h"
+#include "codec/units.h"
 
+#include <assert.h>
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 static const struct unit units[] = {
     {QUANTITY_PERCENT, 0, {"%", "percent", "pct"}},
-    {QUANTITY_TIME, 1e-9, {"ns", "nanoseconds"}},
-    {QUANTITY_TIME, 1e-6, {"µs", "μs", "us", "microseconds"}},
-    {QUANTITY_TIME, 1e-3, {"ms", "msec", "milliseconds"}},
-    {QUANTITY_TIME, 1, {"s", "sec", "secs", "seconds"}},
-    {QUANTITY_TIME, 60, {"min", "minutes"}},
-    {QUANTITY_TIME, 3600, {"h", "hours"}},
+    {QUANTITY_TIME, 1, {"ns", "nanoseconds"}},
+    {QUANTITY_TIME, 1e3, {"us", "µs", "μs", "microseconds"}},
+    {QUANTITY_TIME, 1e6, {"ms", "msec", "milliseconds"}},
+    {QUANTITY_TIME, 1e9, {"s", "sec", "secs", "seconds"}},
+    {QUANTITY_TIME, 60e9, {"min", "minutes"}},
+    {QUANTITY_TIME, 3600e9, {"h", "hours"}},
     {QUANTITY_SIZE, 1, {"B", "bytes"}},
     {QUANTITY_SIZE, 1e3, {"kB"}},
     {QUANTITY_SIZE, 1e6, {"MB"}},
@@ -23,20 +23,26 @@ static const struct unit units[] = {
     {QUANTITY_SIZE, 0x1p20, {"MiB"}},
     {QUANTITY_SIZE, 0x1p30, {"GiB"}},
     {QUANTITY_SIZE, 0x1p40, {"TiB"}},
-    {QUANTITY_SIZE, 1.0 / 8, {"bits"}},
+    {QUANTITY_SIZE, 1.0 / 8, {"bits", "bit"}},
     {QUANTITY_SIZE, 1e3 / 8, {"kbit"}},
     {QUANTITY_SIZE, 1e6 / 8, {"Mbit"}},
     {QUANTITY_SIZE, 1e9 / 8, {"Gbit"}},
     {QUANTITY_SIZE, 1e12 / 8, {"Tbit"}},
 };
 
+static const struct unit quantity_units[] = {
+    {QUANTITY_TIME, 1e6, {"millisecond"}},     {QUANTITY_TIME, 1e9, {"second"}},
+    {QUANTITY_TIME, 60e9, {"minute", "mins"}}, {QUANTITY_TIME, 3600e9, {"hour", "hr", "hrs"}},
+    {QUANTITY_TIME, 86400e9, {"day", "days"}}, {QUANTITY_SIZE, 1, {"byte"}},
+};
+
 /* After the first spelling comes what may follow "per". */
 static const struct unit rates[] = {
-    {QUANTITY_RATE, 1e-3, {"calls/ms", "ms", "millisecond"}},
-    {QUANTITY_RATE, 1, {"calls/s", "s", "sec", "second"}},
-    {QUANTITY_RATE, 60, {"calls/min", "min", "minute"}},
-    {QUANTITY_RATE, 3600, {"calls/h", "h", "hr", "hour"}},
-    {QUANTITY_RATE, 86400, {"calls/day", "day"}},
+    {QUANTITY_RATE, 1e6, {"calls/ms", "ms", "millisecond"}},
+    {QUANTITY_RATE, 1e9, {"calls/s", "s", "sec", "second"}},
+    {QUANTITY_RATE, 60e9, {"calls/min", "min", "minute"}},
+    {QUANTITY_RATE, 3600e9, {"calls/h", "h", "hr", "hour"}},
+    {QUANTITY_RATE, 86400e9, {"calls/day", "day"}},
 };
 
 static const struct unit currencies[] = {
@@ -71,6 +77,40 @@ const struct unit *unit_named(const char *letters)
         letters = bits;
     }
     return find(units, sizeof units / sizeof *units, letters);
+}
+
+const struct unit *unit_of_quantity(const char *letters)
+{
+    /* A table's heading may have any case, but "1b" and "1kb" are too easily bits. */
+    size_t length = strlen(letters);
+    if (length && length <= 2 && letters[length - 1] == 'b' && islower((unsigned char)*letters))
+        return NULL;
+    const struct unit *unit = unit_named(letters);
+    if (unit && unit->quantity != QUANTITY_PERCENT)
+        return unit;
+    return find(quantity_units, sizeof quantity_units / sizeof *quantity_units, letters);
+}
+
+const struct unit *time_unit_named(const char *word)
+{
+    const struct unit *unit = word ? unit_named(word) : NULL;
+    return unit && unit->quantity == QUANTITY_TIME && strcmp(unit->spellings[0], word) == 0 ? unit
+                                                                                            : NULL;
+}
+
+bool units_convert(const struct unit *a, const struct unit *b)
+{
+    return a == b || (a->quantity == b->quantity && a->scale > 0);
+}
+
+double unit_convert(double number, const struct unit *from, const struct unit *to)
+{
+    assert(units_convert(from, to));
+    if (from == to)
+        return number;
+    double above = from->quantity == QUANTITY_RATE ? to->scale : from->scale;
+    double below = from->quantity == QUANTITY_RATE ? from->scale : to->scale;
+    return above >= below ? number * (above / below) : number / (below / above);
 }
 
 const struct unit *unit_of_rate(const char *letters)

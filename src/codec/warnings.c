@@ -46,7 +46,17 @@ void warnings_read(struct reader *reader, const struct path *path, json_t *value
         read_warning(reader, PATH_INDEX(path, k), json_array_get(value, k));
     if (!count || reader->error->failure)
         return;
-    reader->request->warnings = document_print(value);
+    json_t *kept = document_member(reader->notes, "warnings", json_array, reader->error);
+    if (json_array_extend(kept, value))
+        error_no_memory(reader->error);
+}
+
+void warnings_keep(struct reader *reader)
+{
+    json_t *kept = json_object_get(reader->notes, "warnings");
+    if (!kept || reader->error->failure)
+        return;
+    reader->request->warnings = document_print(kept);
     if (!reader->request->warnings.data)
         error_no_memory(reader->error);
 }

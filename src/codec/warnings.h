@@ -12,7 +12,9 @@ void warnings_add(json_t *document, struct codec_error *error, const char *code,
                   const char *pointer, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
-/* Checks the list and keeps it in the request. */
+/* Checks the list and adds it to the reader's notes. */
 member_fn warnings_read;
+/* Puts those in the request. */
+void warnings_keep(struct reader *reader);
 
 #endif

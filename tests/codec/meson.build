@@ -10,6 +10,7 @@ check_programs += [
   ['codec_encode', files('test_encode.c', 'decoding.c'), codec_dep],
   ['codec_table', files('test_table.c', 'decoding.c'), codec_dep],
   ['codec_sample', files('test_sample.c', 'decoding.c'), codec_dep],
+  ['codec_units', files('test_units.c', 'decoding.c'), codec_dep],
   ['codec_warnings', files('test_warnings.c', 'decoding.c'), codec_dep],
   ['codec_no_memory', files('test_no_memory.c', 'decoding.c'),
     [codec_dep, failing_allocations_dep]],

@@ -40,7 +40,8 @@ static json_t *owner_schema(json_t *schema, const char *array)
 
 static bool has_type(json_t *schema, const char *type)
 {
-    const char *given = json_string_value(json_object_get(schema, "type"));
+    json_t *types = json_object_get(schema, "type"); /* A quantity may be a string too. */
+    const char *given = json_string_value(json_is_array(types) ? json_array_get(types, 0) : types);
     return given && strcmp(given, type) == 0;
 }
 

@@ -174,7 +174,8 @@ static const struct {
      "[{'name':'a','work':1,'price':0,'passes':'0110'},"
      "{'name':'b','price':2,'remote':{'call_time':5},'passes':'1100'}]}"},
     {"name,rows in,rows out,call time\na,8,2,3\n", CHAIN, "{'call_time':3},'selectivity':0.25}"},
-    {"name,selectivity,cost_ms,cost_usd\na,1,2,3\n", "objective=cost", "'work':2,'price':3}]}"},
+    {"name,selectivity,cost_ms,cost_usd\na,1,2,3\n", "objective=cost",
+     "'work':2,'price':3}],'time_unit':'ms'}"},
     {"name,selectivity,call time,uses a:$\na,1,2,3\n", "objective=cost&quotas={'a:$':1}",
      "'uses':{'a:$':3}"},
     /* What release 1.0 made of words that now head columns. */
@@ -195,7 +196,7 @@ static const struct {
 static const char web_services[] =
     "'quotas':{'llm-tokens':30},'services':[{'name':'geo','selectivity':0.5,'price':0.005,"
     "'remote':{'call_time':80,'batch_size':1000,'concurrency':20,'max_rate':0.05,"
-    "'uses':{'llm-tokens':400}}}]}";
+    "'uses':{'llm-tokens':400}}}]";
 
 static const char *const web_forms[] = {
     WEB_HEADER "rate limit (calls/min),uses llm-tokens\ngeo,0.5,0.005,80,1000,20,3000,400\n",
@@ -249,14 +250,9 @@ static const struct {
     {HEADER "\n" FIRST FIRST, 4, 1, "is also the name of row 3"},
     {HEADER "a,1,1,\"b\" c\nb,1,1,\nc,1,1,a \"b\"\n", 2, 4, "never ends"},
     {"note,name,selectivity,cost\n\"x\" y,\"a\",1,1\n", 2, 1, "never ends"},
-    {HEADER "a,1,1 s\nb,1,12 ms\n", 3, 3, "'12 ms' is not in s"},
-    {"name,selectivity,cost (s)\na,1,12 ms\n", 2, 3, "'12 ms' is not in s"},
     {HEADER "a,1,12/s\n", 2, 3, "is not a number"},
     {HEADER "a,1,12 MB\n", 2, 3, "is not a number"},
     {"name,selectivity,cost (s)\n,,ms\na,1,1\n", 1, 3, "the row below says ms"},
-    {"name,rows in,rows out,seconds,work_ms\na,2,1,1\n", 1, 5, "'work_ms' and 'seconds'"},
-    {"name,selectivity,edge,cloud\na,1,1 s,2 ms\n", 1, 4, "different units, ms and s"},
-    {"name,time,bytes in (GB),bytes out (Gb)\na,1,1,1\n", 1, 4, "different units, Gbit and GB"},
     {"name,selectivity,cost (kB)\na,1,1\n", 1, 3, "must be a time"},
     {"name,selectivity,cost edge ($)\na,1,1\n", 1, 3, "not the price of one row"},
     {"name,selectivity,price ($/h)\na,1,1\n", 1, 3, "not the price of one row"},
@@ -265,14 +261,14 @@ static const struct {
     {"name,selectivity,cost_usd_per_1000\na,1,1\n", 1, 3, "not the price of one row"},
     {"name,selectivity,price,$ cost\na,1,1,1\n", 1, 4, "means the same"},
     {HEADER "a,1,$2\n", 2, 3, "is money, but this column is not a price"},
+    {"name,selectivity,edge (ms),cloud (%)\na,1,1,1\n", 1, 4, "different units"},
+    {"name,selectivity,edge (ms),cloud (s),call time\na,1,1,1,1\n", 1, 5, "could be in ms or in s"},
     {"name,selectivity,price\na,1,$2\nb,1,3 €\n", 3, 3, "'3 €' is not in $"},
     {"name,selectivity,price\na,1,$2/1000\n", 2, 3, "is not a number"},
-    {"name,selectivity,cost (s),call time (ms)\na,1,1,1\n", 1, 4, "different units"},
     {"name,selectivity,call time (ms/row)\na,1,1\n", 1, 3, "unknown heading"},
     {"name,selectivity,call time,batch size (MB)\na,1,1,1\n", 1, 4, "unknown heading"},
     {"name,selectivity,call time,rate (rows/s)\na,1,1,1\n", 1, 4, "must count calls"},
     {"name,selectivity,call time,rate limit\na,1,80,50/s\n", 1, 4, "the times need a unit too"},
-    {"name,selectivity,call time (s),rate\na,1,1,5/s\nb,1,1,9/min\n", 3, 4, "is not in calls/s"},
     {"name,selectivity,cost,rate\na,1,1,0.5\n", 2, 0, "a call time is required"},
     {"name,selectivity,call time,batch\na,1,1,0\n", 2, 4, "(batch): must be"},
     {"name,selectivity,call time,uses gpu\na,1,1,2\n", 2, 4, "quota"},
@@ -296,7 +292,6 @@ static const struct {
     {FIRST SECOND, 1, 0, "no header"},
     {"name,selectivity,cost edge\na,1,1\n", 1, 0, "'cost cloud'"},
     {"name,selectivity,cost fog\na,1,1\n", 1, 3, "not one of the processors"},
-    {"name,selectivity,edge (ms),cloud (s)\na,1,1,1\n", 1, 4, "different units"},
     {"name,selectivity,cloud,edge\na,1,-2,1\n", 2, 3, "(cloud): must be 0 or more"},
     {"name,rows in,rows out,time\na,0,0,1\n", 2, 2, "(rows in): must be above 0"},
     {"name,rows in,rows out\na,2,1\n", 2, 0, "row 2 (time): is required"},

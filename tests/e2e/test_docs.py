@@ -25,7 +25,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^ *```(.*)\n((?:.*\n)*?) *```$", re.MULTILINE)
 DEFAULT_ADDRESS = re.compile(r"(127\.0\.0\.1|localhost):8642")
 CHANGING_FIELD = re.compile(r"id|\w+_at|solve_ms")
-DURATION = re.compile(r"[\d.,e+-]+ ?(ms|µs|us)\b")
+DURATION = re.compile(r"\bin [\d.,e+-]+ m?s$")  # Of the solve.
 BLOCK_END = "--- end of block ---"
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

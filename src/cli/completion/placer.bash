@@ -11,7 +11,7 @@ _placer() {
     fi
 
     local reads="--objective --ordering --processors --links --quotas --sample --base --current
-        --input-size --row-size --arrival-rate --overlap --max-period --max-latency --max-cost
+        --time-unit --input-size --row-size --arrival-rate --overlap --max-period --max-latency --max-cost
         --replicas --prices --split --occupies --max-replicas --decimal --encoding"
     local solves="--time-limit-ms --gap --work-limit --seed --threads --explain --frontier-points
         --frontier-against --min-gain"

@@ -30,6 +30,7 @@ complete -c placer -n $reads -l sample -r -F -d "a table of which services pass 
 complete -c placer -n $reads -l base -r -F -d "JSON with the fields that FILE leaves out"
 complete -c placer -n $reads -l current -r -F -d "a saved result, whose plan is the one in use"
 complete -c placer -n $reads -l input-size -x -d "rows in one data set"
+complete -c placer -n $reads -l time-unit -x -a "ns us ms s min h" -d "the unit of bare times"
 complete -c placer -n $reads -l row-size -x -d "units of data in a row at the input"
 complete -c placer -n $reads -l arrival-rate -x -d "rows per unit of time that a plan must keep up with"
 complete -c placer -n $reads -l overlap -d "processors receive, compute and send at once"

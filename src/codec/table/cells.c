@@ -155,7 +155,12 @@ static double choose(struct readings as, struct notation notation)
 
 double cell_figure(const char *cell, struct column column, struct notation notation)
 {
-    return choose(readings_of(cell, column), notation);
+    const struct unit *unit = amount_in(cell, column.role).unit;
+    unit = unit ? unit : column.unit;
+    double scale = !unit || unit->scale == 0         ? 1
+                   : unit->quantity == QUANTITY_RATE ? 1 / unit->scale
+                                                     : unit->scale;
+    return choose(readings_of(cell, column), notation) * scale;
 }
 
 double cell_number(const char *cell, struct column column, struct notation notation,
@@ -164,7 +169,9 @@ double cell_number(const char *cell, struct column column, struct notation notat
     struct readings as = readings_of(cell, column);
     double value = choose(as, notation);
     const struct unit *unit = amount_in(cell, column.role).unit;
-    bool has_own_unit = unit && unit != column.unit;
+    bool has_own_unit = unit && !(column.unit && units_convert(unit, column.unit));
+    if (unit && !has_own_unit)
+        value = unit_convert(value, unit, column.unit);
     if (!isnan(value) && !has_own_unit && (role_is_ratio(column.role) || !strchr(cell, '%')))
         return value;
     if (!isnan(value) && has_own_unit && column.unit)

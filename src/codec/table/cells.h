@@ -14,14 +14,14 @@ struct notation {
 struct notation cells_notation(const struct grid *grid, const struct columns *columns,
                                char imposed);
 
-/* A column with no unit takes the one that all its cells in these rows end with. */
+/* A column with no unit takes that of its first cell, if all in these rows end with one. */
 void cells_adopt_units(const struct grid *grid, const size_t *rows, size_t count,
                        struct columns *columns);
 
 /* Empty, or one of the marks that stand for nothing: -, n/a, null, ... */
 bool cell_is_blank(const char *cell);
 
-/* The number that a cell shows, whatever its unit; or NAN. */
+/* The number that a cell shows, in a unit that is the same for its whole column; or NAN. */
 double cell_figure(const char *cell, struct column column, struct notation notation);
 
 /* The cell's value in its column's unit; or NAN, with the cause added as a fault at `path`. */

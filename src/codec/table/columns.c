@@ -3,7 +3,6 @@
 #include "codec/document.h"
 #include "codec/errors.h"
 #include "codec/table/numerals.h"
-#include "codec/warnings.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -204,75 +203,6 @@ static bool has_units_row(const struct columns *columns, const struct grid *grid
             return false;
     }
     return true;
-}
-
-/* The one unit of the columns of this quantity, or NULL if none names any. */
-static const struct unit *shared_unit(const struct columns *columns, const struct grid *grid,
-                                      enum quantity quantity, json_t *document,
-                                      struct codec_error *error)
-{
-    size_t row = grid->rows[columns->header].number;
-    const struct unit *unit = NULL;
-    const char *first = NULL, *bare = NULL;
-    for (size_t k = 0; k < columns->count; k++) {
-        struct column column = columns->list[k];
-        const char *heading = grid_cell(grid, columns->header, k);
-        if (role_quantity(column.role) != quantity || column.role == ROLE_MEMORY)
-            continue;
-        if (!column.unit) {
-            bare = heading;
-        } else if (quantity == QUANTITY_TIME && column.unit->quantity == QUANTITY_SIZE) {
-            error_in_table(error, row, k + 1, "\"%.60s\" must be a time, but is in %s", heading,
-                           column.unit->spellings[0]);
-        } else if (!unit) {
-            unit = column.unit;
-            first = heading;
-        } else if (column.unit != unit) {
-            error_in_table(error, row, k + 1,
-                           "\"%.60s\" and \"%.60s\" are in different units, %s and %s; convert "
-                           "one of them",
-                           heading, first, column.unit->spellings[0], unit->spellings[0]);
-        }
-    }
-    if (unit && bare)
-        warnings_add(document, error, "unit_assumed", "/services",
-                     "\"%.60s\" has no unit, so it is taken to be in %s, as \"%.60s\" is", bare,
-                     unit->spellings[0], first);
-    return unit;
-}
-
-/* Limits are published by the second or the minute, whatever a call is timed in. */
-static double rate_unit(const struct columns *columns, const struct grid *grid,
-                        const struct unit *time, json_t *document, struct codec_error *error)
-{
-    size_t place = columns->place[ROLE_MAX_RATE];
-    if (!place)
-        return 1;
-    const char *heading = grid_cell(grid, columns->header, place - 1);
-    const struct unit *rate = columns->list[place - 1].unit;
-    bool has_time = time && time->quantity == QUANTITY_TIME;
-    if (rate && has_time)
-        return rate->scale / time->scale;
-    if (rate)
-        error_in_table(error, grid->rows[columns->header].number, place,
-                       "\"%.60s\" is in %s, so the times need a unit too, as in \"call time (ms)\"",
-                       heading, rate->spellings[0]);
-    else if (has_time)
-        warnings_add(document, error, "unit_assumed", "/services",
-                     "\"%.60s\" has no unit, so it is taken to be in calls/%s; if it is not, head "
-                     "it as in \"rate limit (calls/min)\"",
-                     heading, time->spellings[0]);
-    return 1;
-}
-
-bool columns_check_units(struct columns *columns, const struct grid *grid, json_t *document,
-                         struct codec_error *error)
-{
-    const struct unit *time = shared_unit(columns, grid, QUANTITY_TIME, document, error);
-    columns->rate_unit = rate_unit(columns, grid, time, document, error);
-    const struct unit *size = shared_unit(columns, grid, QUANTITY_SIZE, document, error);
-    columns->byte_unit = size && size->quantity == QUANTITY_SIZE ? size->scale : 1;
-    return !error->failure;
 }
 
 static void check_completeness(struct header_reader *reader)

@@ -17,9 +17,9 @@ struct columns {
     size_t *cost_place; /* For each processor, or NULL if there are no such columns. */
     struct known_names processors;
     size_t *quota_place;
-    struct known_names quotas; /* Those that have a column. */
-    double byte_unit;          /* Bytes in one unit of the two byte counts. */
-    double rate_unit;          /* The table's units of time that a rate limit is for. */
+    struct known_names quotas;    /* Those that have a column. */
+    const struct unit *time_unit; /* That every time is converted to, or NULL. */
+    bool memory_needs_unit;       /* The processors' memory has one. */
 };
 
 /* Finds the row near the top with the most known headings, and returns how many it has. */
@@ -29,10 +29,6 @@ size_t columns_find_header(const struct grid *grid, size_t *header);
  * neither, there is the one processor "local". Release the columns whatever the outcome. */
 bool columns_read(struct columns *columns, const struct grid *grid, json_t *document,
                   const struct codec_limits *limits, struct codec_error *error);
-/* Times have no unit of their own, so all must share one; so must the two byte counts. A rate
- * limit is converted to the unit of the times. */
-bool columns_check_units(struct columns *columns, const struct grid *grid, json_t *document,
-                         struct codec_error *error);
 void columns_release(struct columns *columns);
 
 #endif

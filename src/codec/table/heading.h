@@ -3,7 +3,7 @@
 #define CODEC_TABLE_HEADING_H
 
 #include "codec/table/names.h"
-#include "codec/table/units.h"
+#include "codec/units.h"
 
 enum { LONGEST_HEADING = 256 };
 

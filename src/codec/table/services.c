@@ -2,6 +2,7 @@
 #include "codec/table/parts.h"
 
 #include "codec/document.h"
+#include "codec/table/column_units.h"
 #include "codec/warnings.h"
 
 #include <math.h>
@@ -13,11 +14,7 @@ static json_t *number_at(struct table *table, size_t row, size_t place, const st
     const char *cell = grid_cell(&table->grid, row, place - 1);
     struct column column = table->columns.list[place - 1];
     double number = cell_number(cell, column, table->notation, path, table->error);
-    if (column.role == ROLE_BYTES_IN || column.role == ROLE_BYTES_OUT)
-        number *= table->columns.byte_unit;
-    if (column.role == ROLE_MAX_RATE)
-        number /= table->columns.rate_unit;
-    return isfinite(number) ? json_real(number) : json_string(cell);
+    return isfinite(number) ? column_value(&table->columns, column, number) : json_string(cell);
 }
 
 static const char *known_as(const struct known_names *known, const char *text)

@@ -1,6 +1,7 @@
 #include "codec/table/table.h"
 
 #include "codec/parameters.h"
+#include "codec/table/column_units.h"
 #include "codec/table/parts.h"
 #include "codec/table/source.h"
 
@@ -52,7 +53,7 @@ static bool read_services(struct table *table, const struct codec_input *input,
     if (!table_find_services(table, limits))
         return false;
     cells_adopt_units(grid, table->rows, table->service_count, columns);
-    if (!columns_check_units(columns, grid, table->document, table->error))
+    if (!columns_settle_units(columns, grid, table->document, table->error))
         return false;
     table->names_left = grid_most_cells(limits) - grid->cell_count + 1;
     table_fill_document(table);
@@ -73,6 +74,12 @@ struct table *table_read(const struct codec_input *input, const struct codec_lim
         return table;
     table_free(table);
     return NULL;
+}
+
+const char *table_time_unit(const struct table *table)
+{
+    const struct unit *unit = table->columns.time_unit;
+    return unit && unit->quantity == QUANTITY_TIME ? unit->spellings[0] : NULL;
 }
 
 void table_free(struct table *table)

@@ -17,6 +17,9 @@ struct table *table_read(const struct codec_input *input, const struct codec_lim
 /* Gives each fault that points into the table's part of the document its row and column. */
 void table_locate_faults(const struct table *table, struct codec_error *error);
 
+/* What its times were converted to, as a time_unit; NULL if they have no unit. */
+const char *table_time_unit(const struct table *table);
+
 void table_free(struct table *table);
 
 #endif

@@ -56,6 +56,7 @@ class Stage(_StageExtras):
 
 
 class _EvaluationExtras(TypedDict, total=False):
+    time_unit: str
     calls: list[Call]
 
 
@@ -75,6 +76,7 @@ class Evaluation(_EvaluationExtras):
 class Result(TypedDict, total=False):
     """A solve's outcome. There is a plan if `status` is "optimal" or "feasible"."""
 
+    time_unit: str
     problem: str
     complexity: Literal["polynomial", "np-hard"]
     algorithm: str

@@ -71,7 +71,8 @@ class _Profiler:
             raise ValueError(f'objective is "latency", "period" or "cost", not {objective!r}')
         if not (isinstance(input_size, int) and input_size >= 1):
             raise ValueError(f"input_size must be a whole number from 1, not {input_size!r}")
-        self._fields: dict[str, Any] = {"objective": objective, "input_size": input_size}
+        self._fields: dict[str, Any] = {"objective": objective, "time_unit": "s"}
+        self._fields["input_size"] = input_size
         self._fields |= {"quotas": dict(quotas)} if quotas else {}
         self._filters = FilterSet(filters)
         self._remotes = {n: each.remote for n, each in self._filters.by_name.items() if each.remote}
