@@ -125,11 +125,11 @@ static const struct {
     const char *table, *query, *plain, *plain_query, *time_unit;
 } tables[] = {
     {"name,selectivity,cost\na,1,1 s\nb,1,250 ms\n", QUERY,
-     "name,selectivity,cost\na,1,1\nb,1,0.25\n", QUERY, "s"},
+     "name,selectivity,cost\na,1,1000\nb,1,250\n", QUERY, "ms"},
     {"name,selectivity,cost (s)\na,1,250 ms\n", QUERY, "name,selectivity,cost\na,1,0.25\n", QUERY,
      "s"},
     {"name,selectivity,cost\na,1,1 s\nb,1,250 ms\nTotal,,1.25 s\n", QUERY,
-     "name,selectivity,cost\na,1,1\nb,1,0.25\n", QUERY, "s"},
+     "name,selectivity,cost\na,1,1000\nb,1,250\n", QUERY, "ms"},
     {"name,selectivity,edge (ms),cloud (s)\na,1,5000,2\n", TWO,
      "name,selectivity,edge,cloud\na,1,5000,2000\n", TWO, "ms"},
     {"name,selectivity,edge (ms),cloud\na,1,5000,2\n", TWO "&time_unit=s",

@@ -68,7 +68,8 @@ void cells_adopt_units(const struct grid *grid, const size_t *rows, size_t count
             if (cell_is_blank(cell) || strcmp(cell, "0") == 0) /* That is so in any unit. */
                 continue;
             const struct unit *unit = amount_in(cell, column->role).unit;
-            if (!unit || !column->unit)
+            column->has_several_units |= unit && column->unit && unit != column->unit;
+            if (!unit || !column->unit || unit->scale < column->unit->scale)
                 column->unit = unit;
             if (!unit)
                 break;

@@ -14,7 +14,7 @@ struct notation {
 struct notation cells_notation(const struct grid *grid, const struct columns *columns,
                                char imposed);
 
-/* A column with no unit takes that of its first cell, if all in these rows end with one. */
+/* A column with no unit takes the smallest of its cells', if all in these rows end with one. */
 void cells_adopt_units(const struct grid *grid, const size_t *rows, size_t count,
                        struct columns *columns);
 

@@ -15,7 +15,8 @@ struct unit_reader {
 
 /* The columns of one quantity. Each member is a place, and 0 if there is no such column. */
 struct group {
-    size_t first; /* That has a unit. */
+    size_t
+        finest; /* That has the smallest unit, so that the order of the columns is of no account. */
     size_t other; /* That has another. */
     size_t bare;
 };
@@ -44,7 +45,7 @@ static struct group find_group(struct unit_reader *reader, enum quantity quantit
 {
     struct group group = {0};
     for (size_t place = 1; place <= reader->columns->count; place++) {
-        const struct unit *unit = unit_at(reader, place), *first = unit_at(reader, group.first);
+        const struct unit *unit = unit_at(reader, place), *finest = unit_at(reader, group.finest);
         if (!is_in_group(reader->columns->list[place - 1], quantity))
             continue;
         if (!unit)
@@ -53,15 +54,17 @@ static struct group find_group(struct unit_reader *reader, enum quantity quantit
             error_in_table(reader->error, header_row(reader), place,
                            "\"%.60s\" must be a time, but is in %s", heading_at(reader, place),
                            unit->spellings[0]);
-        else if (!first)
-            group.first = place;
-        else if (!units_convert(unit, first))
+        else if (!finest)
+            group.finest = place;
+        else if (!units_convert(unit, finest))
             error_in_table(
                 reader->error, header_row(reader), place,
                 "\"%.60s\" and \"%.60s\" are in different units, %s and %s; convert one of them",
-                heading_at(reader, place), heading_at(reader, group.first), unit->spellings[0],
-                first->spellings[0]);
-        else if (unit != first)
+                heading_at(reader, place), heading_at(reader, group.finest), unit->spellings[0],
+                finest->spellings[0]);
+        else if (unit->scale < finest->scale)
+            group = (struct group){place, group.finest, group.bare};
+        else if (unit != finest)
             group.other = place;
     }
     return group;
@@ -78,7 +81,7 @@ static void give_bare_columns(struct columns *columns, enum quantity quantity,
 
 static void assume_unit(struct unit_reader *reader, struct group group, enum quantity quantity)
 {
-    const struct unit *unit = unit_at(reader, group.first);
+    const struct unit *unit = unit_at(reader, group.finest);
     if (!unit || !group.bare)
         return;
     if (group.other)
@@ -91,31 +94,31 @@ static void assume_unit(struct unit_reader *reader, struct group group, enum qua
         warnings_add(reader->document, reader->error, "unit_assumed", "/services",
                      "\"%.60s\" has no unit, so it is taken to be in %s, as \"%.60s\" is",
                      heading_at(reader, group.bare), unit->spellings[0],
-                     heading_at(reader, group.first));
+                     heading_at(reader, group.finest));
     give_bare_columns(reader->columns, quantity, unit);
 }
 
 static const struct unit *settle_times(struct unit_reader *reader)
 {
     struct group group = find_group(reader, QUANTITY_TIME);
-    const struct unit *first = unit_at(reader, group.first);
+    const struct unit *finest = unit_at(reader, group.finest);
     const struct unit *stated =
         time_unit_named(json_string_value(json_object_get(reader->document, "time_unit")));
     if (!stated) {
         assume_unit(reader, group, QUANTITY_TIME);
-        if (group.other)
-            warnings_add(reader->document, reader->error, "units_converted", "/services",
-                         "times are in %s, as \"%.60s\" is: \"%.60s\" was converted, and any time "
-                         "outside the table is taken to be in %s too; time_unit chooses another",
-                         first->spellings[0], heading_at(reader, group.first),
-                         heading_at(reader, group.other), first->spellings[0]);
-        return first;
+        if (finest && (group.other || reader->columns->list[group.finest - 1].has_several_units))
+            warnings_add(
+                reader->document, reader->error, "units_converted", "/services",
+                "the times have several units, and were converted to %s, the smallest; a bare time "
+                "outside the table is taken to be in that too, unless time_unit names another",
+                finest->spellings[0]);
+        return finest;
     }
-    if (first && !units_convert(first, stated))
-        error_in_table(reader->error, header_row(reader), group.first,
-                       "\"%.60s\" must be a time, but is in %s", heading_at(reader, group.first),
-                       first->spellings[0]);
-    if (group.bare && first && (first != stated || group.other))
+    if (finest && !units_convert(finest, stated))
+        error_in_table(reader->error, header_row(reader), group.finest,
+                       "\"%.60s\" must be a time, but is in %s", heading_at(reader, group.finest),
+                       finest->spellings[0]);
+    if (group.bare && finest && (finest != stated || group.other))
         warnings_add(reader->document, reader->error, "unit_assumed", "/services",
                      "\"%.60s\" has no unit, so it is taken to be in %s, the time_unit",
                      heading_at(reader, group.bare), stated->spellings[0]);

@@ -4,7 +4,7 @@
 
 #include "codec/table/columns.h"
 
-/* Times go to the document's time_unit, or else to the unit of the first column that has one. A
+/* Times go to the document's time_unit, or else to the smallest unit that any has. A
  * column with no unit takes that of the others. */
 bool columns_settle_units(struct columns *columns, const struct grid *grid, json_t *document,
                           struct codec_error *error);

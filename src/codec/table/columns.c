@@ -156,7 +156,7 @@ static void read_headings(struct header_reader *reader)
         if (units_need_brackets && heading.column.role == ROLE_WORK && heading.column.unit &&
             !strpbrk(heading_at(reader, place), "([") &&
             (heading.target = cost_target_at(reader, place, &heading)))
-            heading.column = (struct column){ROLE_COST, NULL};
+            heading.column = (struct column){.role = ROLE_COST};
         enum role role = heading.column.role;
         if (role == ROLE_UNTITLED && place == 1) /* The row numbers that pandas and R write. */
             heading.column.role = ROLE_REMARK;

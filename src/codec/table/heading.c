@@ -251,8 +251,8 @@ static struct column read_rate(const char *text)
         rest = after_word(letters, *word);
     const struct unit *unit = unit_of_rate(rest ? rest : letters);
     if (unit || (rest && !*rest))
-        return (struct column){ROLE_MAX_RATE, unit};
-    return (struct column){rest ? ROLE_OTHER_RATE : ROLE_UNKNOWN, NULL};
+        return (struct column){.role = ROLE_MAX_RATE, .unit = unit};
+    return (struct column){.role = rest ? ROLE_OTHER_RATE : ROLE_UNKNOWN};
 }
 
 /* "price", or "cost" with a currency. Anything more, as in "$/h" or "per 1000", would change what
@@ -267,9 +267,9 @@ static struct column read_price(char *text)
     if (!has_unit &&
         (is_among(letters, spellings[ROLE_PRICE]) ||
          (currency.unit && (spells(letters, "cost") || spells(letters, "cost per row")))))
-        return (struct column){ROLE_PRICE, currency.unit};
-    return (struct column){
-        currency.unit || after_word(letters, "price") ? ROLE_MONEY : ROLE_UNKNOWN, NULL};
+        return (struct column){.role = ROLE_PRICE, .unit = currency.unit};
+    return (struct column){.role = currency.unit || after_word(letters, "price") ? ROLE_MONEY
+                                                                                 : ROLE_UNKNOWN};
 }
 
 /* The heading is unknown, or in money. */
@@ -279,7 +279,7 @@ static void match_web_service(struct heading *heading, const char *cell, const c
     snprintf(heading->text, sizeof heading->text, "%s", cell);
     heading->target = target_of(heading->text, role_field(ROLE_USES));
     if (heading->target) {
-        *column = (struct column){ROLE_USES, NULL};
+        *column = (struct column){.role = ROLE_USES};
         return;
     }
     char text[2 * LONGEST_HEADING], room[LONGEST_HEADING] = "";
@@ -296,7 +296,7 @@ static void match_web_service(struct heading *heading, const char *cell, const c
     for (enum role role = ROLE_CALL_TIME; role <= ROLE_PASSES; role++) {
         if (is_of_web_service(role) && is_among(letters, spellings[role]) &&
             (!unit || unit->quantity == role_quantity(role)))
-            *column = (struct column){is_rate(below) ? ROLE_RATE : role, unit};
+            *column = (struct column){.role = is_rate(below) ? ROLE_RATE : role, .unit = unit};
     }
 }
 
@@ -304,7 +304,7 @@ void heading_read(struct heading *heading, const char *cell, const char *below,
                   const struct known_names *processors)
 {
     struct column *column = &heading->column;
-    *column = (struct column){*cell ? ROLE_UNKNOWN : ROLE_UNTITLED, NULL};
+    *column = (struct column){.role = *cell ? ROLE_UNKNOWN : ROLE_UNTITLED};
     heading->target = NULL;
     if (!*cell || strnlen(cell, LONGEST_HEADING) == LONGEST_HEADING)
         return;

@@ -42,6 +42,7 @@ enum role {
 struct column {
     enum role role;
     const struct unit *unit; /* From its heading, the row of units or all its cells; or NULL. */
+    bool has_several_units;  /* In its cells, and none in its heading. */
 };
 
 struct heading {
