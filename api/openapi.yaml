@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: placer
-  version: 1.0.0
+  version: 1.1.0
   summary: In which order filtering services run, and on which machine of a chain.
   description: >-
     Send an instance (services, an objective and perhaps a chain of processors) and get the plan
