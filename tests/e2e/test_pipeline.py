@@ -2,13 +2,18 @@
 
 import asyncio
 import contextlib
+import gc
 import itertools
+import math
 import random
+import subprocess
+import sys
 import threading
 import time
+import weakref
 
 import pytest
-from harness import PATIENCE_SECONDS
+from harness import PATIENCE_SECONDS, ROOT
 from placer_client import (
     Client,
     Filter,
@@ -235,11 +240,11 @@ def test_a_faulty_filter_shows_early_and_the_profile_so_far_is_kept():
 
 def test_a_thread_may_raise_stop_iteration_or_return_a_generator():
     def first(rows):
-        return (next(iter(row)) for row in rows)
+        return (next(iter(row)).isalpha() for row in rows)
 
     remote = Filter(first, remote=Remote(batch_size=1), on_error="drop")
     assert list(pipeline_of([remote], "first").run(["a", "", "b"])) == ["a", "b"]
-    plain = Filter(lambda row: next(iter(row)), name="first", remote=Remote(), on_error="drop")
+    plain = Filter(lambda row: next(iter(row)) > "", name="first", remote=Remote(), on_error="drop")
     assert list(pipeline_of([plain], "first").run(["a", "", "b"])) == ["a", "b"]
 
 
@@ -385,3 +390,95 @@ def test_chance_is_not_taken_for_a_drift():
     assert has_drifted(sample(50), sample(50, 1.3), "ab")
     # Each keeps as much as before, but no longer the same rows.
     assert has_drifted(sample(50), sample(50, other="0" * 50 + "1" * 50), "ab")
+
+
+@pytest.mark.parametrize("remote", [None, Remote()])
+@pytest.mark.parametrize(
+    "answer", [lambda: [False], lambda: (False, "why"), lambda: iter([]), lambda: "no"]
+)
+def test_an_answer_that_only_looks_true_is_refused(answer, remote):
+    with pytest.raises(TypeError, match="not True or False.*batch_size"):
+        profile([Filter(lambda _: answer(), name="f", remote=remote, on_error="keep")], [1])
+
+
+def test_other_answers_count_as_in_python():
+    def same(row):
+        return row
+
+    assert columns(profile([same], [None, 0, "", [], 2, object()])) == {"same": "000011"}
+
+
+def test_a_remote_filter_that_exits_ends_the_run():
+    program = (
+        "import sys; from placer_client import *; profile([Filter(sys.exit, remote=Remote())], [7])"
+    )
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, cwd=ROOT / "src/python", timeout=10, check=False)
+    assert done.returncode == 7
+
+
+def test_a_pipeline_does_not_keep_the_loop_of_every_run():
+    loops = weakref.WeakSet()
+
+    async def call(_):
+        loops.add(asyncio.get_running_loop())
+        await asyncio.sleep(0.002)
+        return True
+
+    pipeline = pipeline_of([call], "call", objective="period", input_size=1)
+    for _ in range(5):
+        list(pipeline.run(range(3)))
+    gc.collect()
+    assert len(loops) <= 1
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Remote(max_rate="3000/min"),
+        lambda: Remote(max_rate=math.inf),
+        lambda: Remote(uses={"q": "2kB"}),
+        lambda: Remote(uses={"q": -1}),
+        lambda: Filter(even, price="0.1"),
+        lambda: profile([even], [1, 2], quotas={"q": "3000/min"}),
+        lambda: pipeline_of([even], "even", time_unit="s", quotas={"q": "3000/min"}),
+        lambda: pipeline_of(
+            [Filter(even, remote=Remote(max_rate=50))],
+            "even",
+            services=[{"name": "even", "remote": {"max_rate": "3000/min"}}],
+        ),
+    ],
+)
+def test_a_limit_is_a_plain_number(make):
+    with pytest.raises(ValueError, match="must be a plain number"):
+        make()
+
+
+def test_no_rate_or_time_is_read_in_the_wrong_unit(daemon):
+    client = Client(daemon.url)
+    for remote, quotas in (Remote(max_rate=900), {}), (Remote(uses={"q": 1}), {"q": 900}):
+        filters = [Filter(even, remote=remote)]
+        instance = profile(filters, range(2), quotas=quotas) | {"time_unit": "min"}
+        with pytest.raises(ValueError, match='time_unit must be "s"'):
+            Pipeline(filters, instance, client.solve(instance))
+
+    instance = profile([even], range(2)) | {"max_latency": "2min"}
+    Pipeline([even], instance, client.solve(instance), replan=Replan(client))
+    in_ms = instance | {"time_unit": "ms"}
+    assert list(Pipeline([even], in_ms, client.solve(in_ms)).run(range(3))) == [0, 2]
+    with pytest.raises(ValueError, match='time_unit must be "s"'):
+        Pipeline([even], in_ms, client.solve(in_ms), replan=Replan(client))
+    instance["services"][0]["work"] = "40us"
+    with pytest.raises(ValueError, match="that profile.. made"):
+        Pipeline([even], instance, client.solve(instance), replan=Replan(client))
+
+
+def test_the_written_order_is_predicted_and_can_be_run(daemon):
+    filters = [Filter(even, price=1), Filter(small, price=1)]
+    instance = profile(filters, range(1000), objective="cost")
+    result = Client(daemon.url).solve(instance)
+    written, planned = (Pipeline(filters, instance, each) for each in (result["current"], result))
+    assert (written.order, planned.order) == (("even", "small"), ("small", "even"))
+    assert list(written.run(range(1000))) == list(planned.run(range(1000)))
+    before, after = (sum(c.cost for c in each.counters.values()) for each in (written, planned))
+    assert result["gain"] == pytest.approx(1 - after / before)

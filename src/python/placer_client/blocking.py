@@ -1,6 +1,7 @@
 """Where the local filters run, while an event loop attends to the remote ones."""
 
 import asyncio
+import contextlib
 import functools
 import math
 import queue
@@ -41,9 +42,15 @@ class BackgroundLoop(OwnLoop):
     def __enter__(self) -> "BackgroundLoop":
         self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
         return self
+
+    def _run(self) -> None:
+        # These two stop a loop, and the program would wait for ever. Their task hands them on.
+        while True:
+            with contextlib.suppress(SystemExit, KeyboardInterrupt):
+                return self._loop.run_forever()
 
     def __exit__(self, *_: object) -> None:
         async def end() -> None:

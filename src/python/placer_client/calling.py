@@ -4,15 +4,14 @@ import asyncio
 import inspect
 import math
 import time
-from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterable, Awaitable, Iterable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from .blocking import OwnLoop, cancel_all
 from .errors import FilterError
-from .filters import Filter, FilterSet, Function, Remote
+from .filters import Filter, FilterSet, Function, Remote, check_rate
 
 # A timer fires about this late. The next call makes up for it, or a high rate would not be reached.
 TIMER_SECONDS = 0.002
@@ -55,11 +54,11 @@ async def finish_all(coroutines: Iterable[Awaitable[None]]) -> None:
         await cancel_all(tasks)
 
 
-def _call_whole(function: Function, argument: object) -> object:
+def _call_whole(function: Function, argument: object, is_batch: bool) -> object:
     """On a thread. A generator's work is part of the call. No future can hold StopIteration."""
     try:
         answer = function(argument)
-        return list(answer) if isinstance(answer, Iterator) else answer
+        return list(answer) if is_batch and isinstance(answer, Iterator) else answer
     except StopIteration as error:
         raise RuntimeError("the function raised StopIteration") from error
 
@@ -70,7 +69,7 @@ class _Caller:
         self.counters = Counters()
         self._rates = rates
         self._threads = ThreadPoolExecutor(each.remote.concurrency) if each.remote else None
-        self._slots: WeakKeyDictionary[object, asyncio.Semaphore] = WeakKeyDictionary()
+        self._slots: dict[asyncio.AbstractEventLoop, asyncio.Semaphore] = {}
 
     async def call(self, rows: Sequence[Any], host: OwnLoop) -> list[bool]:
         remote = self.filter.remote
@@ -94,9 +93,18 @@ class _Caller:
         return self.filter.on_error == "keep"
 
     def _truth(self, outcome: object) -> bool:
-        if inspect.iscoroutine(outcome):  # It would count as true.
+        """Refuses what Python would count as true whatever it holds, such as [False] or "no"."""
+        if outcome is None or isinstance(outcome, int):  # The checks below are slow.
+            return bool(outcome)
+        if inspect.iscoroutine(outcome):
             outcome.close()
             raise TypeError(f"{self.filter.name!r} returned a coroutine: define it with async def")
+        is_empty = isinstance(outcome, Sized) and len(outcome) == 0
+        if isinstance(outcome, (Iterable, AsyncIterable, Awaitable)) and not is_empty:
+            raise TypeError(
+                f"{self.filter.name!r} returned a {type(outcome).__name__} for one row, not True or"
+                " False. If it takes a list of rows, give it remote=Remote(batch_size=...)"
+            )
         return bool(outcome)
 
     async def _call_local(self, rows: Sequence[Any], host: OwnLoop) -> list[bool]:
@@ -130,6 +138,7 @@ class _Caller:
         outcomes = [False] * len(rows)
         # Several data sets may be at this filter at once, and share its concurrency.
         loop = asyncio.get_running_loop()
+        self._slots = {each: slots for each, slots in self._slots.items() if not each.is_closed()}
         slots = self._slots.setdefault(loop, asyncio.Semaphore(remote.concurrency))
 
         async def work() -> None:
@@ -144,20 +153,21 @@ class _Caller:
 
     async def _call_once(self, batch: list[Any], remote: Remote) -> list[bool]:
         function = self.filter.function
-        argument = batch.copy() if remote.batch_size else batch[0]
+        is_batch = remote.batch_size is not None
+        argument = batch.copy() if is_batch else batch[0]
         loop = asyncio.get_running_loop()
         started = time.perf_counter()
         try:
             answer = await (
                 function(argument)
                 if self.filter.is_async
-                else loop.run_in_executor(self._threads, _call_whole, function, argument)
+                else loop.run_in_executor(self._threads, _call_whole, function, argument, is_batch)
             )
         except Exception as error:
             return [self._outcome_of(error, batch)] * len(batch)
         finally:
             self._count(len(batch), 1, time.perf_counter() - started)
-        if not remote.batch_size:
+        if not is_batch:
             return [self._truth(answer)]
         outcomes = list(answer) if isinstance(answer, Iterable) else None
         if outcomes is None or isinstance(answer, (str, Mapping)) or len(outcomes) != len(batch):
@@ -173,13 +183,15 @@ class Callers:
 
     def __init__(self, filters: FilterSet, quotas: Mapping[str, float]) -> None:
         self._filters = filters
+        for quota, allowance in quotas.items():
+            check_rate(f"the quota {quota!r}", allowance)
         shared = {name: _Rate() for name in quotas}
         self._callers = {}
         for name, each in filters.by_name.items():
             remote = each.remote or Remote()
             rates = [(_Rate(), 1 / remote.max_rate)] if remote.max_rate else []
             for quota, units in remote.uses.items():
-                if not quotas.get(quota, 0) > 0:
+                if quota not in quotas:
                     raise ValueError(f"{name!r} uses {quota!r}: give its allowance in quotas")
                 rates.append((shared[quota], units / quotas[quota]))
             self._callers[name] = _Caller(each, rates)

@@ -1,11 +1,26 @@
 """What a planner says about its functions."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Function = Callable[[Any], Any]
+
+
+def check_amount(label: str, amount: object) -> None:
+    """Only the daemon reads strings with units, and a limit must be known here to be kept."""
+    if not (isinstance(amount, (int, float)) and 0 <= amount < math.inf):
+        raise ValueError(f"{label} must be a plain number from 0, not {amount!r}")
+
+
+def check_rate(label: str, rate: object) -> None:
+    if not (isinstance(rate, (int, float)) and 0 < rate < math.inf):
+        raise ValueError(
+            f"{label} must be a plain number above 0, for one second, not {rate!r}:"
+            " write 3000 a minute as 3000 / 60"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +43,10 @@ class Remote:
                 isinstance(count, int) and count >= 1
             ):
                 raise ValueError(f"{name} must be a whole number from 1, not {count!r}")
-        if self.max_rate is not None and not self.max_rate > 0:
-            raise ValueError(f"max_rate must be above 0, not {self.max_rate!r}")
+        if self.max_rate is not None:
+            check_rate("max_rate", self.max_rate)
+        for quota, units in self.uses.items():
+            check_amount(f"the use of {quota!r}", units)
 
 
 class Filter:
@@ -57,8 +74,7 @@ class Filter:
             raise ValueError(f'on_error is "raise", "drop" or "keep", not {on_error!r}')
         if not isinstance(remote, (Remote, type(None))):
             raise TypeError(f"remote is Remote(), with any limits, not {remote!r}")
-        if not price >= 0:
-            raise ValueError(f"price must be at least 0, not {price!r}")
+        check_amount("price", price)
         self.function = function
         self.name = name or _name_of(function)
         self.after = tuple(after)

@@ -15,10 +15,10 @@ from collections.abc import (
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from .answers import Result
+from .answers import Evaluation, Result
 from .blocking import BackgroundLoop, OwnLoop, cancel_all
 from .calling import Callers
-from .filters import Filter, FilterSet, Function
+from .filters import Filter, FilterSet, Function, check_rate
 from .profiling import limits_of
 from .replanning import LOG, Replan, Replanner
 
@@ -29,6 +29,7 @@ DEFAULT_LIMITS = {"concurrency": 1, "batch_size": 1}
 class Pipeline:
     """The filters, with the instance that describes them and the result of solving it.
 
+    To run the order as written, give `result["current"]`, or another evaluation for another order.
     `order` is the plan in use, `result` the answer that it came from, and `counters` what each
     filter has done so far. A pipeline is for one thread at a time.
     """
@@ -37,7 +38,7 @@ class Pipeline:
         self,
         filters: Iterable[Filter | Function],
         instance: Mapping[str, Any],
-        result: Result,
+        result: Result | Evaluation,
         *,
         replan: Replan | None = None,
     ) -> None:
@@ -45,7 +46,8 @@ class Pipeline:
         self._callers = Callers(self._filters, instance.get("quotas", {}))
         self.counters = self._callers.counters
         self.order = self._order_of(result)
-        self.result = result
+        self.result: Mapping[str, Any] = result
+        self._check_unit(instance, replan)
         self._check_limits(instance)
         self._size = math.ceil(instance.get("input_size", 1))
         # A latency is that of a data set alone. Otherwise each remote filter is kept busy.
@@ -55,18 +57,30 @@ class Pipeline:
             Replanner(replan, instance, self.counters) if replan and self.order else None
         )
 
+    def _check_unit(self, instance: Mapping[str, Any], replan: Replan | None) -> None:
+        """Rates are kept by the second, and re-planning writes seconds into the instance."""
+        remotes = [each.remote for each in self._filters.by_name.values() if each.remote]
+        has_rates = any(remote.max_rate or remote.uses for remote in remotes)
+        if (has_rates or replan) and instance.get("time_unit", "s") != "s":
+            raise ValueError(
+                "to keep rates or to re-plan, the instance must be in seconds: its time_unit must"
+                f' be "s", not {instance["time_unit"]!r}'
+            )
+
     def _check_limits(self, instance: Mapping[str, Any]) -> None:
         """The plan was made for the instance's limits, and the run keeps the filters' own."""
         for service in instance.get("services", ()):
             stated = {k: v for k, v in service.get("remote", {}).items() if k != "call_time"}
+            if "max_rate" in stated:
+                check_rate(f"the instance's max_rate for {service['name']!r}", stated["max_rate"])
             each = self._filters.by_name.get(service["name"])
             if each and DEFAULT_LIMITS | stated != DEFAULT_LIMITS | limits_of(each.remote):
                 raise ValueError(
                     f"the instance and the filter give {each.name!r} different remote limits"
                 )
 
-    def _order_of(self, result: Result) -> tuple[str, ...]:
-        if "status" not in result:
+    def _order_of(self, result: Mapping[str, Any]) -> tuple[str, ...]:
+        if "status" not in result and "placement" not in result:
             raise TypeError('give the result of a solve; that of a job is job["result"]')
         stages = result.get("placement")
         if not stages:

@@ -31,7 +31,8 @@ def profile(
 
     Its times are seconds. `input_size` is how many rows a pipeline will take through together, and
     `quotas` gives the units that each allows a second. The profile stops before it could make more
-    than `max_calls` remote calls, or spend more than `max_cost`.
+    than `max_calls` remote calls, or spend more than `max_cost`. The instance's `current_plan` is
+    the order as written.
     """
     profiler = _Profiler(filters, objective, input_size, quotas or {}, max_calls, max_cost)
     with BackgroundLoop() as loop:
@@ -122,7 +123,9 @@ class _Profiler:
             service = _describe(each, self._filters.leaders[name])
             service["passes"] = passes(self._outcomes[name])
             services.append(with_time(service, counters.seconds / max(counters.calls, 1)))
-        return self._fields | {"services": services}
+        # With the written order as the current plan, a result says what it gains over that.
+        written = {"processor": "local", "services": list(self._filters.order)}
+        return self._fields | {"services": services, "current_plan": [written]}
 
     def finish(self) -> dict[str, Any]:
         if self._count == 0:

@@ -78,7 +78,8 @@ class Replanner:
         self, settings: Replan, instance: Mapping[str, Any], counters: Mapping[str, Counters]
     ) -> None:
         for service in instance["services"]:
-            if "passes" not in service or not ("work" in service or "remote" in service):
+            time = service.get("remote", {}).get("call_time", service.get("work"))
+            if "passes" not in service or not isinstance(time, (int, float)):
                 raise ValueError("to re-plan, the instance must be one that profile() made")
         self._settings = settings
         self._planned_on = instance
