@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import weakref
+from types import SimpleNamespace
 
 import pytest
 from harness import PATIENCE_SECONDS, ROOT
@@ -22,6 +23,7 @@ from placer_client import (
     Remote,
     Replan,
     aprofile,
+    calling,
     profile,
 )
 from placer_client.replanning import has_drifted
@@ -482,3 +484,20 @@ def test_the_written_order_is_predicted_and_can_be_run(daemon):
     assert list(written.run(range(1000))) == list(planned.run(range(1000)))
     before, after = (sum(c.cost for c in each.counters.values()) for each in (written, planned))
     assert result["gain"] == pytest.approx(1 - after / before)
+
+
+@pytest.mark.parametrize(
+    ("arrives", "late", "next_at"), [(0, 0.01, 2), (0, 1, 2.988), (5, 0, 5.998)]
+)
+def test_a_short_delay_is_made_up_for_but_not_a_pause(monkeypatch, arrives, late, next_at):
+    now = arrives
+
+    async def oversleep(seconds):
+        nonlocal now
+        now += seconds + late
+
+    monkeypatch.setattr(calling, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(calling, "asyncio", SimpleNamespace(sleep=oversleep))
+    rate = calling._Rate(free_at=1)
+    asyncio.run(calling._wait_for_turn([(rate, 1)]))
+    assert rate.free_at == pytest.approx(next_at)

@@ -15,6 +15,9 @@ from .filters import Filter, FilterSet, Function, Remote, check_rate
 
 # A timer fires about this late. The next call makes up for it, or a high rate would not be reached.
 TIMER_SECONDS = 0.002
+# A busy local filter makes it later, by holding the interpreter for 5 ms at a time. Calls that were
+# waiting make up for this much. Any more would reach the service as a burst.
+BUSY_SECONDS = 0.012
 
 Outcomes = dict[str, list[bool | None]]
 
@@ -39,10 +42,12 @@ class _Rate:
 
 async def _wait_for_turn(rates: Sequence[tuple[_Rate, float]]) -> None:
     """Waits until every rate is free, and then takes each for its interval."""
+    arrived = time.monotonic()
     while (early := max((rate.free_at for rate, _ in rates), default=0) - time.monotonic()) > 0:
         await asyncio.sleep(early)
+    earliest = max(arrived - TIMER_SECONDS, time.monotonic() - BUSY_SECONDS)
     for rate, interval in rates:
-        rate.free_at = max(rate.free_at, time.monotonic() - TIMER_SECONDS) + interval
+        rate.free_at = max(rate.free_at, earliest) + interval
 
 
 async def finish_all(coroutines: Iterable[Awaitable[None]]) -> None:
