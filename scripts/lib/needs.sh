@@ -41,6 +41,7 @@
         program:prlimit=util-linux
         program:mount=mount
         program:systemd-analyze=systemd
+        file:/usr/share/wordnet/data.noun=wordnet-base
     )
     NODE_NEEDS=(program:node=nodejs program:npm=npm)
     PAGE_NEEDS=(program:chromium=chromium)
@@ -70,6 +71,7 @@ is_present() {
     local name=${1#*:}
     case $1 in
     program:*) has "$name" ;;
+    file:*) [[ -f $name ]] ;;
     library:*) pkg-config --exists "$name" ;;
     header:*) echo "#include <$name>" | cc -E -x c - ;;
     module:*) "$PYTHON" -c "import importlib.util as u; exit(not u.find_spec('$name'))" ;;

@@ -1,48 +1,31 @@
-"""The planner example against a real daemon and real tiers. No test here depends on a timing."""
+"""The planner example, with the real daemon, data and web service. No test asserts a speed."""
 
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import PATIENCE_SECONDS, PLACERD, ROOT, clean_environment
+from placer_client import Client
 
 EXAMPLE = ROOT / "docs/examples/planner"
-sys.path[:0] = [str(EXAMPLE), str(ROOT / "src/python")]
+sys.path.insert(0, str(EXAMPLE))
 
-import chain  # noqa: E402
-import demo  # noqa: E402
-import planner  # noqa: E402
-import reviews  # noqa: E402
-from placer_client import Client  # noqa: E402
+import in_duckdb  # noqa: E402
+import orders  # noqa: E402
+import processes  # noqa: E402
+import rounds  # noqa: E402
+import service  # noqa: E402
+import wordnet  # noqa: E402
 
-
-@pytest.fixture(scope="module")
-def tiers():
-    with chain.start_chain() as running:
-        yield running
+ORDERS = ["as written", "cheapest first", "rank order", "placer"]
+WRITTEN = ["living", "one_word", "fits_grid", "short_clue", "plain", "no_jargon", "no_giveaway"]
 
 
-@pytest.fixture
-def client(daemon):
-    return Client(f"http://127.0.0.1:{daemon.port}")
-
-
-def profile_without_noise(tiers, near_paris, seed):
-    """Real counts of rows and bytes, with the times that an idle machine would measure."""
-    measured = planner.profile(tiers, reviews.generate(1, 200, near_paris, seed))
-    for processor in measured["processors"]:
-        processor["speed"] = chain.TIER_SPEEDS[processor["name"]]
-    for service in measured["services"]:
-        counters = service["measured"]
-        seconds = reviews.QUERY[service["name"]].seconds_per_row * counters["rows_in"]
-        counters["time"] = seconds / chain.TIER_SPEEDS[counters["on"]]
-    return measured
-
-
-def test_one_command_runs_every_plan_and_gets_the_same_rows():
+def test_one_command_runs_every_order_and_gets_the_same_rows():
     done = subprocess.run(
-        [EXAMPLE / "run", "--placerd", PLACERD, "--batches", "2", "--rows", "40"],
+        [EXAMPLE / "run", "--placerd", PLACERD, "--sample=200", "--rows=200", "--rounds=1"],
         env=clean_environment(),
         capture_output=True,
         text=True,
@@ -50,48 +33,51 @@ def test_one_command_runs_every_plan_and_gets_the_same_rows():
         check=False,
     )
     assert (done.returncode, done.stderr) == (0, "")
-    lines = re.findall(
-        r"^([a-z -]+?)(?: +\d+ +\d+ +[+-][\d.]+%){2}  (.*)$", done.stdout, re.MULTILINE
-    )
-    names = [*demo.STRATEGIES, *demo.STRATEGIES, "old plan", "re-planned"]
-    assert [name for name, _ in lines] == names
-    for _, plan in lines:
-        assert sorted(re.findall(r"\w+", plan)) == sorted(reviews.QUERY)
-    assert re.findall(r"\w+", lines[0][1]) == list(reviews.QUERY)
-    assert len(re.findall(r"Every plan returned the same [1-9]\d* of 80 rows", done.stdout)) == 3
-    assert "Simulated by sleeping" in done.stdout
+    lines = re.findall(r"^([a-z ]+?)(?: +[\d.]+){2}(?: +\S+%){2}  (.*)$", done.stdout, re.MULTILINE)
+    assert [label for label, _ in lines] == ORDERS * 3
+    assert all(sorted(order.split()) == sorted(WRITTEN) for _, order in lines)
+    assert lines[0][1].split() == WRITTEN
+    assert re.search(r"Every order kept the same [1-9]\d* rows", done.stdout)
+    assert re.search(r"answered [1-9]\d* calls and refused \d+", done.stdout)
 
 
-def test_a_plan_that_loses_a_filter_is_caught(client, tiers):
-    stages = [{"processor": tier, "services": []} for tier in chain.TIER_SPEEDS]
-    stages[0]["services"] = ["recent"]
-    with pytest.raises(RuntimeError, match="wrong rows"):
-        demo.Demo(client, tiers, 2, 20).compare("", {"faulty": {"placement": stages}}, 0.3)
+def test_the_service_answers_and_refuses_a_burst():
+    dog, entity = "02084071", "00001740"
+    with processes.start_service() as lexicon, ThreadPoolExecutor(9) as threads:
+        texts = ["a small animal", "an acaulescent xerophytic herb"]
+        assert lexicon.ask("/plain", texts) == [True, False]
+        for _ in range(20):  # On a busy machine, a burst may be too slow to be refused.
+            answers = threads.map(lambda _: lexicon.ask("/living", [dog, entity]), range(9))
+            assert list(answers) == [[True, False]] * 9
+            if lexicon.ask("/calls")["refused"]:
+                return
+    pytest.fail(f"no call was refused, though only {service.BURST} may come at once")
 
 
-@pytest.mark.parametrize("objective", ["latency", "period"])
-def test_no_simple_order_beats_placer(client, tiers, objective):
-    measured = profile_without_noise(tiers, demo.NEAR_PARIS, seed=1)
-    written, cheapest, best = (
-        strategy(client, measured, objective) for strategy in demo.STRATEGIES.values()
-    )
-    assert best["status"] == "optimal"
-    assert best["value"] <= cheapest["value"] * (1 + 1e-6) < written["value"]
-    assert best["latency"] < cheapest["latency"]
+def test_the_orders_follow_their_rules(daemon):
+    """b drops only rows that a drops too, which the rank order cannot know."""
+    columns = {"c": ("11001100", 2.5), "b": ("11100000", 2), "a": ("10100000", 2.2)}
+    services = [{"name": n, "passes": p, "work": w} for n, (p, w) in columns.items()]
+    plans = orders.predict(Client(daemon.url), {"objective": "latency", "services": services})
+    found = ["".join(plans[label]["placement"][0]["services"]) for label in ORDERS]
+    assert found == ["cba", "bac", "abc", "acb"]
 
 
-def test_noise_keeps_the_plan_and_a_drift_changes_it(client, tiers):
-    first = planner.best_plan(client, profile_without_noise(tiers, demo.NEAR_PARIS, 1), "latency")
-    plan = demo.plan_of(first)
-    assert plan["edge"][0] == "nearby"
+def test_a_run_that_keeps_other_rows_is_caught():
+    with pytest.raises(RuntimeError, match="'faulty' kept the wrong rows"):
+        rounds.time_in_turn({"right": lambda: [1], "faulty": lambda: [1, 2]}, 1, [1])
 
-    resampled = profile_without_noise(tiers, demo.NEAR_PARIS, seed=2)
-    steady = planner.replan(client, resampled, "latency", plan)
-    assert steady["kept_current"]
-    assert demo.plan_of(steady) == plan
 
-    drifted = profile_without_noise(tiers, demo.NEAR_PARIS_AFTER_DRIFT, seed=3)
-    changed = planner.replan(client, drifted, "latency", plan)
-    assert not changed["kept_current"]
-    assert changed["gain"] >= planner.MIN_GAIN
-    assert "nearby" not in demo.plan_of(changed)["edge"][:1]
+def test_duckdb_keeps_the_rows_that_python_does(daemon, capsys):
+    pytest.importorskip("duckdb")
+    nouns = wordnet.nouns()
+    in_duckdb.compare(Client(daemon.url), nouns[::400], nouns[1::100], rounds=1)
+    assert "placer, forced" in capsys.readouterr().out
+
+
+def test_duckdb_keeps_a_forced_order():
+    """Left to itself, it would soon try the second predicate first, and raise its error."""
+    database = pytest.importorskip("duckdb").connect()
+    predicates = ["md5(n::TEXT) <> '' AND n % 2 = 0", "if(n % 2 = 1, error('too early'), n < 10)"]
+    query = f"SELECT count(*) FROM range(500000) AS t(n) WHERE {in_duckdb.forced(predicates)}"
+    assert database.execute(query).fetchone() == (5,)
