@@ -97,7 +97,9 @@ def test_the_types_name_what_the_daemon_sends(daemon):
     assert set(result) <= set(Result.__annotations__)
     assert set(result["placement"][0]) == set(Stage.__annotations__)
     assert set(result["calls"][0]) == set(Call.__annotations__)
-    assert set(client.evaluate(paid_instance() | {"time_unit": "s"})) == set(Evaluation.__annotations__)
+    assert set(client.evaluate(paid_instance() | {"time_unit": "s"})) == set(
+        Evaluation.__annotations__
+    )
 
 
 def test_outcomes_become_a_sample():
