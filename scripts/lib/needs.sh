@@ -25,6 +25,7 @@
         header:csv.h=libcsv-dev
         module:yaml=python3-yaml
     )
+    REQUEST_NEEDS=(program:curl=curl program:jq=jq)
     CHECK_NEEDS=(
         library:check=check
         program:ccache=ccache
@@ -34,8 +35,7 @@
         module:pytest=python3-pytest
         module:xdist=python3-pytest-xdist
         module:jsonschema=python3-jsonschema
-        program:curl=curl
-        program:jq=jq
+        "${REQUEST_NEEDS[@]}"
         program:openssl=openssl
         program:/usr/sbin/pgbouncer=pgbouncer
         program:prlimit=util-linux
