@@ -46,7 +46,13 @@
     NODE_NEEDS=(program:node=nodejs program:npm=npm)
     PAGE_NEEDS=(program:chromium=chromium)
     PACKAGE_NEEDS=(program:dpkg-shlibdeps=dpkg-dev)
-    INSTALL_NEEDS=(program:git=git "program:c++=g++")
+    INSTALL_NEEDS=(
+        program:git=git
+        "program:c++=g++"
+        module:pip=python3-pip
+        module:setuptools=python3-setuptools
+        module:wheel=python3-wheel
+    )
     FUZZ_NEEDS=(program:clang=clang runtime:fuzzer=libclang-rt-dev)
     LINT_NEEDS=(
         library:check=check
