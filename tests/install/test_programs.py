@@ -69,7 +69,7 @@ def test_without_apt_the_missing_packages_are_named(run, tmp_path):
     assert "ninja-build" not in named
 
 
-needs_dpkg = pytest.mark.skipif(not shutil.which("dpkg"), reason="this is not Debian or Ubuntu")
+needs_dpkg = pytest.mark.skipif(not shutil.which("dpkg"), reason="this is not Debian")
 
 
 @needs_dpkg
