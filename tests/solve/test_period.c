@@ -45,6 +45,7 @@ struct bench {
     struct fluid fluid;
     struct scope scope;
     struct problem problem;
+    struct vendors vendors;
     struct fill fill;
     struct tree tree[2];
 };
@@ -56,12 +57,15 @@ static struct bench *bench_new(const struct model *model, enum prover prover)
     ck_assert(search_init(&bench->search, model, &bench->budget));
     struct scope *scope = &bench->scope;
     scope->search = &bench->search;
-    ck_assert(problem_compile(&bench->problem, &bench->search,
-                              PART_VOLUMES | PART_SPEEDS | PART_RANKS | PART_SYMMETRY) &&
-              fluid_init(&bench->fluid, scope, &bench->problem) &&
-              fill_init(&bench->fill, scope, &bench->problem, NULL, false));
+    struct vendors *vendors = bench->search.traits & TRAIT_REMOTE ? &bench->vendors : NULL;
+    ck_assert(
+        problem_compile(&bench->problem, &bench->search,
+                        PART_VOLUMES | PART_SPEEDS | PART_RANKS | PART_SYMMETRY | PART_RANGES) &&
+        (!vendors || vendors_init(vendors, scope, &bench->problem)) &&
+        fluid_init(&bench->fluid, scope, &bench->problem) &&
+        fill_init(&bench->fill, scope, &bench->problem, vendors, false));
     for (int k = 0; k < 2 && prover != PLAIN_FILL; k++)
-        ck_assert(tree_init(&bench->tree[k], scope, &bench->problem, NULL, &bench->fill));
+        ck_assert(tree_init(&bench->tree[k], scope, &bench->problem, vendors, &bench->fill));
     return bench;
 }
 
@@ -75,7 +79,8 @@ static void bench_free(struct bench *bench)
 
 static enum verdict decide(struct bench *bench, enum prover prover, double period)
 {
-    if (!fluid_allows(&bench->fluid, period))
+    if (!fluid_allows(&bench->fluid, period) ||
+        least_vendor_load(&bench->problem) > period * (1 + TIE))
         return REFUTED;
     if (prover == PLAIN_FILL) {
         fill_prepare_plain(&bench->fill, period, bench->fluid.least_volume);
@@ -102,22 +107,29 @@ static enum verdict decide(struct bench *bench, enum prover prover, double perio
 START_TEST(a_prover_finds_the_optimum_and_nothing_below_it)
 {
     enum prover prover = _i % PROVERS;
-    unsigned rules = _i < PROVERS ? 0 : PERIOD_RULES | TRAIT_OCCUPIES;
+    /* The method takes no max_latency beside remote services, and follows one quota. */
+    static const unsigned kinds[] = {0, (PERIOD_RULES & ~TRAIT_REMOTE) | TRAIT_OCCUPIES,
+                                     (PERIOD_RULES & ~TRAIT_MAX_LATENCY) | TRAIT_OCCUPIES};
+    unsigned rules = kinds[_i / PROVERS];
+    bool has_calls = rules & TRAIT_REMOTE;
     int tried = 0;
     int undecided = 0;
-    for (uint64_t seed = 0; seed < seeds(rules ? 1000 : 2500); seed++) {
-        placer_instance *instance =
-            draw(seed + 10000 * (uint64_t)_i, rules, seed % 16 ? 9 : MOST_N, MOST_M);
+    for (uint64_t seed = 0; seed < seeds(has_calls ? 400 : rules ? 1000 : 2500); seed++) {
+        placer_instance *instance = draw(seed + 10000 * (uint64_t)_i, rules,
+                                         has_calls   ? 8
+                                         : seed % 16 ? 9
+                                                     : MOST_N,
+                                         MOST_M);
         const struct model *model = &instance->model;
         double optimum = subsets_optimum(model, NULL);
-        if (optimum > 0 && optimum < INFINITY &&
+        if (optimum > 0 && optimum < INFINITY && model->quota_count <= 1 &&
             ((prover == PLAIN_FILL && !rules) || lp_suits(model))) {
             struct bench *bench = bench_new(model, prover);
             enum verdict below = decide(bench, prover, optimum * (1 - 1e-6));
             enum verdict at = decide(bench, prover, optimum);
             ck_assert_msg(below != FOUND && at != REFUTED, "seed %d", (int)seed);
             if (at == FOUND) {
-                ck_assert(offer_in_best_order(&bench->fill.ordering, bench->fill.host));
+                ck_assert(fill_offer(&bench->fill));
                 ck_assert_msg(is_close(search_value(&bench->search), optimum), "seed %d",
                               (int)seed);
             }
@@ -127,7 +139,7 @@ START_TEST(a_prover_finds_the_optimum_and_nothing_below_it)
         }
         placer_instance_free(instance);
     }
-    ck_assert_int_gt(tried, seeds(rules ? 400 : 1200));
+    ck_assert_int_gt(tried, seeds(has_calls ? 100 : rules ? 400 : 1200));
     /* Without filling to finish its nodes, the tree can be slow where many plans tie. */
     ck_assert_int_le(undecided, prover == PLAIN_FILL || prover == TREE_AND_FILL ? 2 : tried / 20);
 }
@@ -197,7 +209,7 @@ Suite *test_suite(void)
 {
     TCase *tests = tcase_create("period");
     tcase_add_loop_test(tests, plans_and_bounds_are_true_wherever_it_stops, 0, 2);
-    tcase_add_loop_test(tests, a_prover_finds_the_optimum_and_nothing_below_it, 0, 2 * PROVERS);
+    tcase_add_loop_test(tests, a_prover_finds_the_optimum_and_nothing_below_it, 0, 3 * PROVERS);
     tcase_add_test(tests, equal_work_gives_the_same_plan_and_bound);
     tcase_add_loop_test(tests, no_bound_passes_a_plan_whatever_the_threads_or_memory, 0, 4);
     Suite *suite = suite_create("period");

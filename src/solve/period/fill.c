@@ -27,6 +27,7 @@ bool fill_init(struct fill *fill, struct scope *scope, const struct problem *pro
     size_t n = (size_t)problem->n;
     size_t m = (size_t)problem->m;
     size_t words = bitset_words(problem->n);
+    assert(!vendors == !(rules_of(problem) & TRAIT_REMOTE));
     *fill = (struct fill){.problem = problem,
                           .rules = rules_of(problem),
                           .vendors = vendors,
