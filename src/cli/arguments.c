@@ -57,7 +57,7 @@ static const struct flag {
      .parameter = "prices"},
     {"--split", "NAMES", "processors whose replicas share each data set's rows", READS,
      .parameter = "split"},
-    {"--links", "LIST", "in, between and out: 0,10,1 (time per row) or 0,1Gbit/s,0", READS,
+    {"--links", "LIST", "in, between and out: 0,1Gbit/s,0, or time per unit of data", READS,
      .parameter = "links"},
     {"--occupies", "LIST", "whom each link keeps busy: both,sender,receiver", READS,
      .parameter = "occupies"},

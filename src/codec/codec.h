@@ -77,11 +77,13 @@ enum codec_format { CODEC_JSON, CODEC_TABLE /* CSV or TSV. */ };
 
 /* A flag or query parameter, which completes or overrides the body:
  *
- *   objective, ordering, time_unit, input_size, overlap, max_period, max_latency, and each member
- * of `options` (time_limit_ms, explain, ...)    the value as in JSON, without quotes processors
- * "edge:1,cloud:8" (name, then speed if not 1), or a JSON array links         "0,10,1", or a JSON
- * array quotas        "tokens:30,calls:2" (name, then allowance), or a JSON object current_plan  a
- * JSON array base          a JSON object with any of an instance's fields; all else overrides it
+ *   objective, ordering, time_unit, input_size, overlap, max_period, max_latency, and each
+ *   member of `options` (time_limit_ms, explain, ...)    the value as in JSON, without quotes
+ *   processors    "edge:1,cloud:8" (name, then speed if not 1), or a JSON array
+ *   links         "0,10,1", or a JSON array
+ *   quotas        "tokens:30,calls:2" (name, then allowance), or a JSON object
+ *   current_plan  a JSON array
+ *   base          a JSON object with any of an instance's fields; all else overrides it
  *   decimal       "point" or "comma", for a table whose numbers could be read either way
  *
  * Any other name is a fault. */

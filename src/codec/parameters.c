@@ -15,6 +15,7 @@
 /* From REPLICAS on, they amend a chain that is already there. */
 enum kind {
     SCALAR,
+    TIME_UNIT,
     PROCESSORS,
     LINKS,
     QUOTAS,
@@ -28,13 +29,13 @@ enum kind {
 };
 
 static const struct member known[] = {
-    {"objective", NULL, SCALAR},  {"ordering", NULL, SCALAR},
-    {"time_unit", NULL, SCALAR},  {"processors", NULL, PROCESSORS},
-    {"links", NULL, LINKS},       {"current_plan", NULL, PLAN},
-    {"base", NULL, BASE},         {"decimal", NULL, DECIMAL},
-    {"quotas", NULL, QUOTAS},     {"replicas", NULL, REPLICAS},
-    {"prices", NULL, PRICES},     {"split", NULL, SPLIT},
-    {"occupies", NULL, OCCUPIES}, {0},
+    {"objective", NULL, SCALAR},    {"ordering", NULL, SCALAR},
+    {"time_unit", NULL, TIME_UNIT}, {"processors", NULL, PROCESSORS},
+    {"links", NULL, LINKS},         {"current_plan", NULL, PLAN},
+    {"base", NULL, BASE},           {"decimal", NULL, DECIMAL},
+    {"quotas", NULL, QUOTAS},       {"replicas", NULL, REPLICAS},
+    {"prices", NULL, PRICES},       {"split", NULL, SPLIT},
+    {"occupies", NULL, OCCUPIES},   {0},
 };
 
 static char *trimmed(char *text)
@@ -141,12 +142,24 @@ static json_t *embedded_json(const char *name, const char *text, const struct co
     return value;
 }
 
+/* Overriding it would change what every bare time means. */
+static void check_same_unit(json_t *document, const char *unit, struct codec_error *error)
+{
+    const char *stated = json_string_value(json_object_get(document, "time_unit"));
+    if (stated && unit && strcmp(stated, unit) != 0)
+        error_fault(error, NULL,
+                    "time_unit: is given as both \"%.20s\" and \"%.20s\"; it says what bare times "
+                    "are in, so it cannot be overridden",
+                    stated, unit);
+}
+
 static void lay_under(json_t *document, json_t *base, struct codec_error *error)
 {
     if (!json_is_object(base)) {
         error_fault(error, NULL, "base: must be a JSON object");
         return;
     }
+    check_same_unit(document, json_string_value(json_object_get(base, "time_unit")), error);
     json_t *options = json_object_get(document, "options");
     json_t *base_options = json_object_get(base, "options");
     bool both_have_options = json_is_object(options) && json_is_object(base_options);
@@ -161,6 +174,10 @@ static void apply(const struct member *parameter, char *text, const struct codec
     const char *name = parameter->name;
     json_t *value = NULL;
     switch (parameter->field) {
+    case TIME_UNIT:
+        check_same_unit(document, text, error);
+        document_set(document, name, scalar(text), error);
+        break;
     case SCALAR:
         document_set(document, name, scalar(text), error);
         break;

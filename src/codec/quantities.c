@@ -1,5 +1,6 @@
 #include "codec/quantities.h"
 
+#include "codec/document.h"
 #include "codec/table/grid.h"
 #include "codec/warnings.h"
 
@@ -54,12 +55,14 @@ static void expand_abbreviation(struct written *written)
     if (!is_rpm && (length < 3 || strcasecmp(word + length - 2, "ps") != 0))
         return;
     bool counts = length == 3 && strchr("rqRQ", *word);
-    bool in_bytes = word[length - 3] == 'B' && word[length - 1] == 's';
+    bool in_bytes = word[length - 3] == 'B';
+    if (in_bytes && word[length - 1] == 'S') /* "MBPS" could be either. */
+        return;
     char name[LONGEST_QUANTITY + 8];
     snprintf(name, sizeof name, "%.*s%s", (int)length - 3, word, in_bytes ? "B" : "bit");
-    if (!counts && (tolower((unsigned char)word[length - 3]) != 'b' || !unit_named(name)))
+    if (!counts && (tolower((unsigned char)word[length - 3]) != 'b' || !unit_of_quantity(name)))
         return;
-    written->above = (struct term){counts ? NULL : unit_named(name), ""};
+    written->above = (struct term){counts ? NULL : unit_of_quantity(name), ""};
     written->below = (struct term){unit_named(is_rpm ? "min" : "s"), "s"};
 }
 
@@ -96,25 +99,29 @@ static bool is_absent(const struct term *term)
     return !term->unit && !*term->word;
 }
 
-static bool is_rows(const struct term *term)
+static bool is_among(const struct term *term, const char *const *words)
 {
-    return strcasecmp(term->word, "row") == 0 || strcasecmp(term->word, "rows") == 0;
+    while (*words && strcasecmp(term->word, *words) != 0)
+        words++;
+    return *words;
 }
 
-/* A plural, such as "calls" or "tokens". Anything else may be a multiple: "3k/min" is not 3. */
-static bool is_counted(const struct term *term)
+/* Only known words are counted, as any other may be a multiple: "3k/min" is not 3. */
+static bool is_rows(const struct term *term)
 {
-    static const char *const singulars[] = {"row", "call", "req", "request", "token"};
-    size_t length = strlen(term->word);
-    for (size_t k = 0; k < sizeof singulars / sizeof *singulars; k++) {
-        if (strncasecmp(term->word, singulars[k], strlen(singulars[k])) == 0 &&
-            (length == strlen(singulars[k]) ||
-             strcasecmp(term->word + strlen(singulars[k]), "s") == 0))
-            return true;
-    }
-    return is_absent(term) || strcasecmp(term->word, "records") == 0 ||
-           strcasecmp(term->word, "events") == 0 || strcasecmp(term->word, "queries") == 0 ||
-           strcasecmp(term->word, "units") == 0;
+    return is_among(term, (const char *const[]){"row", "rows", "records", "events", NULL});
+}
+
+static bool is_calls(const struct term *term)
+{
+    return is_among(term, (const char *const[]){"call", "calls", "req", "request", "requests",
+                                                "queries", NULL});
+}
+
+static bool is_of_a_quota(const struct term *term)
+{
+    return is_rows(term) || is_calls(term) || is(term, QUANTITY_SIZE) ||
+           is_among(term, (const char *const[]){"token", "tokens", "units", "credits", NULL});
 }
 
 static bool is_data(const struct term *term)
@@ -132,10 +139,14 @@ static bool has_dimension(const struct written *written, enum dimension dimensio
         return is(above, QUANTITY_TIME) && (is_absent(below) || is_rows(below));
     case A_SIZE:
         return is(above, QUANTITY_SIZE) && is_absent(below);
-    case A_RATE:
-        return is_counted(above) && is(below, QUANTITY_TIME);
+    case CALL_RATE:
+        return (is_absent(above) || is_calls(above)) && is(below, QUANTITY_TIME);
+    case ROW_RATE:
+        return (is_absent(above) || is_rows(above)) && is(below, QUANTITY_TIME);
     case QUOTA_RATE:
-        return (is_counted(above) || is(above, QUANTITY_SIZE)) && is(below, QUANTITY_TIME);
+        return (is_absent(above) || is_of_a_quota(above)) && is(below, QUANTITY_TIME);
+    case QUOTA_USE:
+        return is_of_a_quota(above) && is_absent(below);
     case BANDWIDTH:
         return is_data(above) && is(below, QUANTITY_TIME);
     case TIME_PER_DATA:
@@ -171,7 +182,10 @@ double quantity_read(struct reader *reader, const struct path *path, json_t *val
         [A_TIME] = "a number, or a time such as \"80ms\"",
         [TIME_PER_ROW] = "a number, or a time for one row such as \"80ms\"",
         [A_SIZE] = "a number, or a size such as \"4GiB\"",
-        [A_RATE] = "a number, or a rate such as \"3000/min\"",
+        [CALL_RATE] =
+            "a number, or a rate of calls such as \"3000/min\" (any other limit is a quota)",
+        [ROW_RATE] = "a number, or a rate of rows such as \"3000/min\"",
+        [QUOTA_USE] = "a number, or an amount such as \"500 tokens\" or \"2kB\"",
         [QUOTA_RATE] = "a number, or a rate such as \"3000/min\"",
         [BANDWIDTH] = "a number, or a bandwidth such as \"100Mbit/s\" or \"5000 rows/s\"",
         [TIME_PER_DATA] = "a number, {bandwidth, delay, price}, a bandwidth such as \"100Mbit/s\", "
@@ -186,6 +200,14 @@ double quantity_read(struct reader *reader, const struct path *path, json_t *val
         return NAN;
     }
     const char *text = json_string_value(value);
+    if (dimension == TIME_PER_DATA && is_absent(&written.below) && reader->row_size > 1 &&
+        written.number > 0 && !json_object_get(reader->notes, "per_byte")) {
+        document_set(reader->notes, "per_byte", json_true(), reader->error); /* Once is enough. */
+        warnings_add(reader->notes, reader->error, "unit_assumed", "/links",
+                     "a link of \"%s\" is taken to need that for each byte; for each row add "
+                     "\"/row\", and for each data set give it as a \"delay\"",
+                     text);
+    }
     bool on_link =
         dimension == BANDWIDTH || dimension == TIME_PER_DATA || dimension == MONEY_PER_DATA;
     bool has_bytes = is(&written.above, QUANTITY_SIZE) || is(&written.below, QUANTITY_SIZE);

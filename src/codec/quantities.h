@@ -10,8 +10,10 @@ enum dimension {
     A_TIME,
     TIME_PER_ROW,
     A_SIZE,
-    A_RATE,     /* Of rows or calls. */
+    CALL_RATE,
+    ROW_RATE,
     QUOTA_RATE, /* Of anything, bytes too. */
+    QUOTA_USE,
     BANDWIDTH,
     TIME_PER_DATA,
     MONEY_PER_TIME,

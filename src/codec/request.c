@@ -86,7 +86,7 @@ static void read_service_number(struct reader *reader, const struct path *path, 
         [PLACER_SERVICE_WORK] = TIME_PER_ROW, [PLACER_SERVICE_MEMORY] = A_SIZE,
         [PLACER_SERVICE_TIME] = A_TIME,       [PLACER_SERVICE_BYTES_IN] = A_SIZE,
         [PLACER_SERVICE_BYTES_OUT] = A_SIZE,  [PLACER_SERVICE_CALL_TIME] = A_TIME,
-        [PLACER_SERVICE_MAX_RATE] = A_RATE};
+        [PLACER_SERVICE_MAX_RATE] = CALL_RATE};
     reader->request->has_prices |= field == PLACER_SERVICE_PRICE;
     placer_service_set(reader->request->instance, reader->item, field,
                        quantity_read(reader, path, value, dimensions[field]));
@@ -155,8 +155,8 @@ static void read_quotas(struct reader *reader, const struct path *path, json_t *
     const char *name;
     json_t *entry;
     json_object_foreach (value, name, entry) {
-        double number =
-            quantity_read(reader, PATH_KEY(path, name), entry, list == USES ? A_SIZE : QUOTA_RATE);
+        double number = quantity_read(reader, PATH_KEY(path, name), entry,
+                                      list == USES ? QUOTA_USE : QUOTA_RATE);
         if (list == USES)
             placer_service_use_quota(reader->request->instance, reader->item, name, number);
         else
@@ -344,7 +344,7 @@ static void read_setting(struct reader *reader, const struct path *path, json_t 
 {
     static const enum dimension dimensions[MOST_FIELDS] = {[PLACER_MAX_PERIOD] = A_TIME,
                                                            [PLACER_MAX_LATENCY] = A_TIME,
-                                                           [PLACER_ARRIVAL_RATE] = A_RATE,
+                                                           [PLACER_ARRIVAL_RATE] = ROW_RATE,
                                                            [PLACER_ROW_SIZE] = A_SIZE};
     placer_instance_set(
         reader->request->instance, field,

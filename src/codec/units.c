@@ -23,7 +23,7 @@ static const struct unit units[] = {
     {QUANTITY_SIZE, 0x1p20, {"MiB"}},
     {QUANTITY_SIZE, 0x1p30, {"GiB"}},
     {QUANTITY_SIZE, 0x1p40, {"TiB"}},
-    {QUANTITY_SIZE, 1.0 / 8, {"bits", "bit"}},
+    {QUANTITY_SIZE, 1.0 / 8, {"bits"}},
     {QUANTITY_SIZE, 1e3 / 8, {"kbit"}},
     {QUANTITY_SIZE, 1e6 / 8, {"Mbit"}},
     {QUANTITY_SIZE, 1e9 / 8, {"Gbit"}},
@@ -34,6 +34,7 @@ static const struct unit quantity_units[] = {
     {QUANTITY_TIME, 1e6, {"millisecond"}},     {QUANTITY_TIME, 1e9, {"second"}},
     {QUANTITY_TIME, 60e9, {"minute", "mins"}}, {QUANTITY_TIME, 3600e9, {"hour", "hr", "hrs"}},
     {QUANTITY_TIME, 86400e9, {"day", "days"}}, {QUANTITY_SIZE, 1, {"byte"}},
+    {QUANTITY_SIZE, 1.0 / 8, {"bit"}},
 };
 
 /* After the first spelling comes what may follow "per". */
@@ -81,9 +82,9 @@ const struct unit *unit_named(const char *letters)
 
 const struct unit *unit_of_quantity(const char *letters)
 {
-    /* A table's heading may have any case, but "1b" and "1kb" are too easily bits. */
+    /* A table's heading may have any case, but "kb" and "Mib" are too easily bits. */
     size_t length = strlen(letters);
-    if (length && length <= 2 && letters[length - 1] == 'b' && islower((unsigned char)*letters))
+    if (length && letters[length - 1] == 'b' && !(length == 2 && isupper((unsigned char)*letters)))
         return NULL;
     const struct unit *unit = unit_named(letters);
     if (unit && unit->quantity != QUANTITY_PERCENT)

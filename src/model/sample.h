@@ -16,6 +16,8 @@
 #include "util/popcount.h"
 
 enum { MOST_SAMPLE_ROWS = 1000 * 1000 };
+/* Fewer, in a sample or a counter, get a warning. */
+enum { ENOUGH_ROWS = 30 };
 
 struct sample {
     int rows, columns;

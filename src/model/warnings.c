@@ -1,5 +1,6 @@
 /* Finds what is valid in an instance but probably not meant. Nothing here changes the model. */
 #include "model/instance.h"
+#include "model/sample.h"
 
 #include <stdlib.h>
 
@@ -138,13 +139,7 @@ static void check_percentages(placer_instance *instance)
 {
     const struct draft *draft = &instance->draft;
     int n = draft->service_count;
-    int fractions = 0, percentages = 0;
-    for (int i = 0; i < n; i++) {
-        fractions += first_selectivity(&instance->model, i) < 1;
-        percentages += looks_like_percent(counter(draft, i, PLACER_SERVICE_SELECTIVITY));
-    }
-    for (int i = 0, found = 0; (fractions || percentages > 1) && i < n && found < MOST_OF_A_KIND;
-         i++) {
+    for (int i = 0, found = 0; i < n && found < MOST_OF_A_KIND; i++) {
         double selectivity = counter(draft, i, PLACER_SERVICE_SELECTIVITY);
         if (!looks_like_percent(selectivity))
             continue;
@@ -161,7 +156,6 @@ static void check_percentages(placer_instance *instance)
 /* One row in and one out is a layer of a model, and a count that is not whole is a rate. */
 static void check_few_rows(placer_instance *instance)
 {
-    enum { ENOUGH_ROWS = 30 };
     const struct draft *draft = &instance->draft;
     for (int i = 0, found = 0; i < draft->service_count && found < MOST_OF_A_KIND; i++) {
         double rows = counter(draft, i, PLACER_SERVICE_ROWS_IN);
@@ -180,8 +174,8 @@ static void check_measured_on(placer_instance *instance)
 {
     const struct draft *draft = &instance->draft;
     const struct model *model = &instance->model;
-    int other = 1;
-    while (other < model->m && model->processors[other].speed == model->processors[0].speed)
+    int other = 0;
+    while (other < model->m && model->processors[other].speed == 1)
         other++;
     int first = -1, count = 0;
     for (int i = 0; other < model->m && i < model->n; i++) {
@@ -193,7 +187,7 @@ static void check_measured_on(placer_instance *instance)
         faults_add(&instance->warnings, "measured_on_missing",
                    pointer_to("services", first, "measured"),
                    "\"%s\"%s not say where it was timed, so that is taken to be a processor of "
-                   "speed 1, but the speeds differ; add \"on\", or a column \"measured on\"",
+                   "speed 1, which not all are; add \"on\", or a column \"measured on\"",
                    model->service_names[first], count > 1 ? ", like others, does" : " does");
 }
 

@@ -221,9 +221,12 @@ bool check_sample_size(placer_result *result, const struct model *model)
     else if (error > doubtful_share)
         faults_add(&result->warnings, "sample_too_small", pointer,
                    "with a sample of %d rows, this plan's %s has a standard error of %.0f%%, and "
-                   "another order may be better; about %.0f rows would bring that to 5%%",
+                   "another plan may be better; about %.0f rows would bring that to 5%%",
                    rows, measure_name(model->objective), 100 * error,
                    100 * ceil(rows * pow(error / 0.05, 2) / 100));
+    else if (rows < ENOUGH_ROWS)
+        faults_add(&result->warnings, "sample_too_small", pointer,
+                   "a sample of %d rows says little of any filter; use some hundreds", rows);
     return !result->warnings.out_of_memory;
 }
 

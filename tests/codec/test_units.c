@@ -55,7 +55,7 @@ static const char *const same[][2] = {
     {MS REMOTE("'max_rate': '50 calls per second'"), REMOTE("'max_rate': 0.05")},
     {MS REMOTE("'max_rate': '50rps'"), REMOTE("'max_rate': 0.05")},
     {MS REMOTE("'max_rate': '3000 RPM'"), REMOTE("'max_rate': 0.05")},
-    {MS "'quotas': {'q': '86400 tokens/day'}, " REMOTE("'uses': {'q': 3}"),
+    {MS "'quotas': {'q': '86400 tokens/day'}, " REMOTE("'uses': {'q': '3 tokens'}"),
      "'quotas': {'q': 0.001}, " REMOTE("'uses': {'q': 3}")},
     {MS "'quotas': {'q': '1MB/s'}, " REMOTE("'uses': {'q': '8kB'}"),
      "'quotas': {'q': 1000}, " REMOTE("'uses': {'q': 8000}")},
@@ -99,6 +99,10 @@ static const char *const refused[][3] = {
     {MS SERVICE("'work': 1, 'memory': '4mb'"), "/services/0/memory", "such as '4GiB'"},
     {MS SERVICE("'work': 1, 'price': '2ms'"), "/services/0/price", "must be a number"},
     {MS REMOTE("'max_rate': '3k/min'"), "/services/0/remote/max_rate", "such as '3000/min'"},
+    {MS REMOTE("'max_rate': '600 rows/min'"), "/services/0/remote/max_rate", "is a quota"},
+    {MS "'arrival_rate': '10 tokens/s', " PLAIN, "/arrival_rate", "a rate of rows"},
+    {MS ROW LINK("'8Mib/s'"), "/links/0", "such as '100Mbit/s'"},
+    {MS ROW LINK("'8MBPS'"), "/links/0", "such as '100Mbit/s'"},
     {MS REMOTE("'max_rate': '3000/'"), "/services/0/remote/max_rate", "such as '3000/min'"},
     {MS REMOTE("'max_rate': '3MB/s'"), "/services/0/remote/max_rate", "such as '3000/min'"},
     {MS LINK("{'bandwidth': '100/s'}"), "/links/0/bandwidth", "such as '100Mbit/s'"},
@@ -179,6 +183,20 @@ START_TEST(a_tables_own_unit_follows_what_the_first_release_stored)
 }
 END_TEST
 
+START_TEST(what_would_change_the_meaning_of_bare_numbers_is_refused)
+{
+    struct decoded cases[] = {decode_json("{'objective': 'period', " MS PLAIN "}", "time_unit=s"),
+                              decode_table("name,selectivity,cost\na,1,5\n",
+                                           QUERY "&time_unit=s&base={'time_unit':'ms'}"),
+                              decode_table("name,selectivity,cost,memory\na,1,5,2MB\nb,1,5,9kB\n",
+                                           QUERY "&processors=[{'name':'p','memory':64}]")};
+    for (int k = 0; k < COUNT(cases); k++) {
+        assert_holds(cases[k].error.detail, k < 2 ? "cannot be overridden" : "needs one too");
+        decoded_release(&cases[k]);
+    }
+}
+END_TEST
+
 START_TEST(every_answer_repeats_the_time_unit)
 {
     struct decoded decoded =
@@ -203,6 +221,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_doubtful_quantity_is_refused_once, 0, COUNT(refused));
     tcase_add_loop_test(tests, a_table_is_converted, 0, COUNT(tables));
     tcase_add_test(tests, a_tables_own_unit_follows_what_the_first_release_stored);
+    tcase_add_test(tests, what_would_change_the_meaning_of_bare_numbers_is_refused);
     tcase_add_test(tests, every_answer_repeats_the_time_unit);
     suite_add_tcase(suite, tests);
     return suite;

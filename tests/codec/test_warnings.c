@@ -98,6 +98,8 @@ static const struct {
      "0.5"},
     {HEADER "a,0.2,1\nb,50%,1\nc,3,1\nd,500,1\n", CHAIN, 4, NULL, NULL},
     {COUNTERS "a,12,3,1\n", CHAIN, 1, "few_rows", "'a' was measured on only 12 rows"},
+    {HEADER "a,1,1\n", CHAIN "&time_unit=ms&row_size=1kB&links=5ms,5ms,0", 1, "unit_assumed",
+     "for each byte"},
     {COUNTERS "a,1.5,0.3,1\n", CHAIN, 1, NULL, NULL},
     {COUNTERS "a,900,90,1\nb,90,9,1\n", UNEVEN, 2, "measured_on_missing", "'a', like others, does"},
     {"name,rows in,rows out,time,on\na,900,90,1,edge\n", UNEVEN, 1, NULL, NULL},
@@ -133,7 +135,8 @@ static const struct {
 } samples[] = {{1000, 300, NULL},
                {1000, 10, "latency has a standard error of 29%"},
                {1000, 0, NULL},
-               {20, 1, "with a sample of 20 rows"}};
+               {20, 1, "with a sample of 20 rows"},
+               {10, 10, "10 rows says little"}};
 
 static json_t *warnings_of_plan(const char *instance)
 {

@@ -501,3 +501,10 @@ def test_a_short_delay_is_made_up_for_but_not_a_pause(monkeypatch, arrives, late
     rate = calling._Rate(free_at=1)
     asyncio.run(calling._wait_for_turn([(rate, 1)]))
     assert rate.free_at == pytest.approx(next_at)
+
+
+def test_a_pipeline_passes_the_daemons_warnings_on(daemon):
+    filters = [Filter(bool)]
+    instance = profile(filters, range(100), objective="cost")
+    with pytest.warns(UserWarning, match="every plan costs 0"):
+        Pipeline(filters, instance, Client(daemon.url).solve(instance))

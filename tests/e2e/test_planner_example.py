@@ -25,7 +25,7 @@ WRITTEN = ["living", "one_word", "fits_grid", "short_clue", "plain", "no_jargon"
 
 def test_one_command_runs_every_order_and_gets_the_same_rows():
     done = subprocess.run(
-        [EXAMPLE / "run", "--placerd", PLACERD, "--sample=200", "--rows=200", "--rounds=1"],
+        [EXAMPLE / "run", "--placerd", PLACERD, "--sample=600", "--rows=200", "--rounds=1"],
         env=clean_environment(),
         capture_output=True,
         text=True,

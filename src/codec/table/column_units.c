@@ -95,7 +95,8 @@ static void assume_unit(struct unit_reader *reader, struct group group, enum qua
                      "\"%.60s\" has no unit, so it is taken to be in %s, as \"%.60s\" is",
                      heading_at(reader, group.bare), unit->spellings[0],
                      heading_at(reader, group.finest));
-    give_bare_columns(reader->columns, quantity, unit);
+    if (unit->quantity == quantity)
+        give_bare_columns(reader->columns, quantity, unit);
 }
 
 static const struct unit *settle_times(struct unit_reader *reader)
@@ -143,6 +144,24 @@ static void check_rate(struct unit_reader *reader)
                      heading_at(reader, place), time->spellings[0]);
 }
 
+static void settle_memory(struct unit_reader *reader)
+{
+    struct columns *columns = reader->columns;
+    size_t place = columns->place[ROLE_MEMORY], u;
+    bool has_bare = false;
+    json_t *processor;
+    json_array_foreach (json_object_get(reader->document, "processors"), u, processor) {
+        columns->memory_needs_unit |= json_is_string(json_object_get(processor, "memory"));
+        has_bare |= json_is_number(json_object_get(processor, "memory"));
+    }
+    if (has_bare && !columns->memory_needs_unit && unit_at(reader, place) &&
+        columns->list[place - 1].has_several_units)
+        error_in_table(
+            reader->error, header_row(reader), place,
+            "\"%.60s\" has several units, so the processors' memory needs one too, as in \"4GiB\"",
+            heading_at(reader, place));
+}
+
 bool columns_settle_units(struct columns *columns, const struct grid *grid, json_t *document,
                           struct codec_error *error)
 {
@@ -150,10 +169,7 @@ bool columns_settle_units(struct columns *columns, const struct grid *grid, json
     columns->time_unit = settle_times(&reader);
     check_rate(&reader);
     assume_unit(&reader, find_group(&reader, QUANTITY_SIZE), QUANTITY_SIZE);
-    size_t u;
-    json_t *processor;
-    json_array_foreach (json_object_get(document, "processors"), u, processor)
-        columns->memory_needs_unit |= json_is_string(json_object_get(processor, "memory"));
+    settle_memory(&reader);
     return !error->failure;
 }
 

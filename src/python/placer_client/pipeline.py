@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import warnings
 from collections import deque
 from collections.abc import (
     AsyncGenerator,
@@ -13,7 +14,7 @@ from collections.abc import (
     Mapping,
 )
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from .answers import Evaluation, Result
 from .blocking import BackgroundLoop, OwnLoop, cancel_all
@@ -49,6 +50,8 @@ class Pipeline:
         self.result: Mapping[str, Any] = result
         self._check_unit(instance, replan)
         self._check_limits(instance)
+        for doubt in cast(Result, result).get("warnings", ()):
+            warnings.warn(f"placer: {doubt['detail']}", stacklevel=2)
         self._size = math.ceil(instance.get("input_size", 1))
         # A latency is that of a data set alone. Otherwise each remote filter is kept busy.
         remotes = sum(bool(each.remote) for each in self._filters.by_name.values())
