@@ -77,16 +77,17 @@ enum codec_format { CODEC_JSON, CODEC_TABLE /* CSV or TSV. */ };
 
 /* A flag or query parameter, which completes or overrides the body:
  *
- *   objective, ordering, time_unit, input_size, overlap, max_period, max_latency, and each
- *   member of `options` (time_limit_ms, explain, ...)    the value as in JSON, without quotes
  *   processors    "edge:1,cloud:8" (name, then speed if not 1), or a JSON array
  *   links         "0,10,1", or a JSON array
  *   quotas        "tokens:30,calls:2" (name, then allowance), or a JSON object
  *   current_plan  a JSON array
+ *   name          any text
+ *   label         "key=value", once for each label
  *   base          a JSON object with any of an instance's fields; all else overrides it
  *   decimal       "point" or "comma", for a table whose numbers could be read either way
  *
- * Any other name is a fault. */
+ * The instance's other single values (objective, max_period, ...) and the members of `options` are
+ * as in JSON, without quotes. Any other name is a fault. */
 struct codec_parameter {
     const char *name;
     const char *value;
@@ -111,6 +112,17 @@ struct codec_input {
     size_t sample_length;
 };
 
+enum { CODEC_MOST_LABELS = 16 };
+
+struct codec_labels {
+    char *pairs[CODEC_MOST_LABELS]; /* Each is "key=value". No key has a "=" of its own. */
+    size_t count;
+};
+
+void codec_labels_release(struct codec_labels *labels);
+/* Whether the text is "key=value" with a key that is not empty. */
+bool codec_is_label(const char *text);
+
 /* It may be moved by assignment. To keep a member past the release, take it and leave NULL. */
 struct codec_request {
     placer_instance *instance; /* Finished and valid. */
@@ -119,6 +131,8 @@ struct codec_request {
     double deadline_ms; /* From receipt; INFINITY if there is none. */
     bool has_current_plan;
     const char *time_unit; /* Static text; NULL if the instance names none. */
+    char *name;            /* NULL if it has none. */
+    struct codec_labels labels;
     /* What the instance will take, beyond what the library tells of it. */
     bool has_prices, has_ranges;
     size_t remote_services;
@@ -189,6 +203,9 @@ bool codec_evaluate(const struct codec_request *request, struct codec_text *eval
 /* {time_unit?, problem, complexity, warnings, instance?}; instance is the request's `json`, if it
  * has one. */
 struct codec_text codec_encode_validation(const struct codec_request *request);
+
+/* What tells a job from others: {name, labels, problem, size: {services, processors}} */
+struct codec_text codec_encode_about(const struct codec_request *request);
 
 /* {lower_bound, gap, solve_ms} */
 struct codec_text codec_encode_bound(const placer_result *result);

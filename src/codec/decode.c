@@ -37,6 +37,8 @@ void codec_request_release(struct codec_request *request)
 {
     placer_instance_free(request->instance);
     placer_options_free(request->options);
+    free(request->name);
+    codec_labels_release(&request->labels);
     codec_text_release(&request->json);
     codec_text_release(&request->warnings);
     *request = (struct codec_request){0};

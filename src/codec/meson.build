@@ -2,6 +2,7 @@ jansson_dep = dependency('jansson')
 csv_dep = cc.find_library('csv', has_headers: 'csv.h')
 
 codec_sources = files(
+  'about.c',
   'decode.c',
   'document.c',
   'encode.c',

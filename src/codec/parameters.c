@@ -16,6 +16,8 @@
 enum kind {
     SCALAR,
     TIME_UNIT,
+    TEXT,
+    LABEL,
     PROCESSORS,
     LINKS,
     QUOTAS,
@@ -35,7 +37,8 @@ static const struct member known[] = {
     {"base", NULL, BASE},           {"decimal", NULL, DECIMAL},
     {"quotas", NULL, QUOTAS},       {"replicas", NULL, REPLICAS},
     {"prices", NULL, PRICES},       {"split", NULL, SPLIT},
-    {"occupies", NULL, OCCUPIES},   {0},
+    {"occupies", NULL, OCCUPIES},   {"name", NULL, TEXT},
+    {"label", NULL, LABEL},         {0},
 };
 
 static char *trimmed(char *text)
@@ -153,6 +156,14 @@ static void check_same_unit(json_t *document, const char *unit, struct codec_err
                     stated, unit);
 }
 
+/* False if memory ran out. */
+static bool merge_member(json_t *document, json_t *base, const char *key)
+{
+    json_t *own = json_object_get(document, key), *under = json_object_get(base, key);
+    return !json_is_object(own) || !json_is_object(under) ||
+           json_object_update_missing(own, under) == 0;
+}
+
 static void lay_under(json_t *document, json_t *base, struct codec_error *error)
 {
     if (!json_is_object(base)) {
@@ -160,12 +171,21 @@ static void lay_under(json_t *document, json_t *base, struct codec_error *error)
         return;
     }
     check_same_unit(document, json_string_value(json_object_get(base, "time_unit")), error);
-    json_t *options = json_object_get(document, "options");
-    json_t *base_options = json_object_get(base, "options");
-    bool both_have_options = json_is_object(options) && json_is_object(base_options);
-    if ((both_have_options && json_object_update_missing(options, base_options)) ||
+    if (!merge_member(document, base, "options") || !merge_member(document, base, "labels") ||
         json_object_update_missing(document, base))
         error_no_memory(error);
+}
+
+static void add_label(char *text, json_t *document, struct codec_error *error)
+{
+    if (!codec_is_label(text)) {
+        error_fault(error, NULL, "label: write KEY=VALUE, as in team=search, not \"%.60s\"", text);
+        return;
+    }
+    const char *key = strsep(&text, "=");
+    json_t *labels = document_member(document, "labels", json_object, error);
+    if (json_is_object(labels))
+        document_set(labels, key, json_string(text), error);
 }
 
 static void apply(const struct member *parameter, char *text, const struct codec_limits *limits,
@@ -180,6 +200,12 @@ static void apply(const struct member *parameter, char *text, const struct codec
         break;
     case SCALAR:
         document_set(document, name, scalar(text), error);
+        break;
+    case TEXT:
+        document_set(document, name, json_string(text), error);
+        break;
+    case LABEL:
+        add_label(text, document, error);
         break;
     case PROCESSORS:
     case LINKS:

@@ -3,6 +3,7 @@
  * placeholder itself is dropped, since that field has a fault already. */
 #include "codec/request.h"
 
+#include "codec/about.h"
 #include "codec/document.h"
 #include "codec/quantities.h"
 #include "codec/warnings.h"
@@ -408,6 +409,8 @@ void request_read(struct reader *reader, json_t *document)
         {"quotas", read_quotas, ALLOWANCES},
         {"options", NULL, 0},
         {"current_plan", read_list, CURRENT_PLAN},
+        {"name", about_read_name, 0},
+        {"labels", about_read_labels, 0},
         {"metadata", read_metadata, 0},
         {"warnings", warnings_read, 0},
         {"$schema", NULL, 0},

@@ -12,6 +12,7 @@ check_programs += [
   ['codec_sample', files('test_sample.c', 'decoding.c'), codec_dep],
   ['codec_units', files('test_units.c', 'decoding.c'), codec_dep],
   ['codec_warnings', files('test_warnings.c', 'decoding.c'), codec_dep],
+  ['codec_about', files('test_about.c', 'decoding.c'), codec_dep],
   ['codec_no_memory', files('test_no_memory.c', 'decoding.c'),
     [codec_dep, failing_allocations_dep]],
 ]

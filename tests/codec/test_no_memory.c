@@ -50,11 +50,11 @@ static const struct {
 /* What the daemon would answer; no text if memory ran out. */
 static struct codec_text answer(int index)
 {
-    static const struct codec_parameter parameters[] = {{"objective", "period"},
-                                                        {"processors", "edge,cloud:2"},
-                                                        {"links", "0,1,0"},
-                                                        {"gap", "0"},
-                                                        {"quotas", "t:1"}};
+    static const struct codec_parameter parameters[] = {
+        {"objective", "period"}, {"processors", "edge,cloud:2"},
+        {"links", "0,1,0"},      {"gap", "0"},
+        {"name", "n"},           {"label", "a=b"},
+        {"quotas", "t:1"}};
     struct codec_input input = {bodies[index].body, strlen(bodies[index].body),
                                 bodies[index].format, parameters,
                                 .parameter_count = COUNT(parameters)};
