@@ -6,7 +6,8 @@ info:
   description: >-
     Send an instance (services, an objective and perhaps a chain of processors) and get the plan
     with the least latency, period or cost, with a true lower bound beside it. Errors are RFC 9457
-    problem details with a stable `code`. Every reply carries `X-Request-Id`. Later releases add
+    problem details with a stable `code`. Every reply carries `X-Request-Id`: the request's own, if
+    it sent one. The log repeats that and a W3C `traceparent`. Later releases add
     fields and codes, so clients should pass over those they do not know.
 servers:
   - url: /
@@ -139,6 +140,8 @@ paths:
         - $ref: "#/components/parameters/Wait"
         - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/Label"
         - $ref: "#/components/parameters/Objective"
         - $ref: "#/components/parameters/Processors"
         - $ref: "#/components/parameters/Links"
@@ -178,6 +181,14 @@ paths:
           in: query
           description: Only jobs in this state.
           schema: {$ref: "#/components/schemas/JobState"}
+        - name: label
+          in: query
+          description: "`KEY=VALUE`, once for each label. Only jobs that have them all."
+          schema: {type: array, maxItems: 16, items: {type: string}}
+        - name: id_prefix
+          in: query
+          description: Only jobs whose id begins with this.
+          schema: {type: string, pattern: "^[0-9a-f]{4,32}$"}
         - name: limit
           in: query
           description: The most jobs on a page. Larger values than 1000 count as 1000.
@@ -397,6 +408,16 @@ components:
       in: header
       description: The same key with the same body gives the same job, for as long as that is kept.
       schema: {type: string, minLength: 1, maxLength: 255}
+    Name:
+      name: name
+      in: query
+      description: What to call the job, for a table or to override the body.
+      schema: {type: string, maxLength: 256}
+    Label:
+      name: label
+      in: query
+      description: "`KEY=VALUE`, once for each label. They are added to the body's `labels`."
+      schema: {type: array, maxItems: 16, items: {type: string}}
     Objective:
       name: objective
       in: query
@@ -815,7 +836,9 @@ components:
     JobRecord:
       type: object
       description: What every form of a job has.
-      required: [id, state, created_at, started_at, finished_at, expires_at, attempts, error]
+      required:
+        [id, state, created_at, started_at, finished_at, expires_at, attempts, name, labels,
+         problem, size, error]
       properties:
         id: {type: string, description: Cannot be guessed.}
         state: {$ref: "#/components/schemas/JobState"}
@@ -824,6 +847,18 @@ components:
         finished_at: {type: [string, "null"], format: date-time}
         expires_at: {type: [string, "null"], format: date-time, description: Set when it ends.}
         attempts: {type: integer, minimum: 0, description: How often it has been started.}
+        name: {type: [string, "null"], description: The instance's.}
+        labels: {type: object, additionalProperties: {type: string}, description: The instance's.}
+        problem:
+          type: [string, "null"]
+          description: As in a result, but known from the start. Null if release 1.0 stored the job.
+        size:
+          type: [object, "null"]
+          description: Null if release 1.0 stored the job.
+          required: [services, processors]
+          properties:
+            services: {type: integer}
+            processors: {type: integer}
         error:
           type: [object, "null"]
           description: Why it failed.

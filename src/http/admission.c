@@ -38,6 +38,7 @@ static enum MHD_Result read_header(void *context, enum MHD_ValueKind kind, const
         {"Origin", &headers->origin},
         {"Transfer-Encoding", &headers->transfer_encoding},
         {"X-Request-Id", &headers->request_id},
+        {"traceparent", &headers->traceparent},
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
         if (strcasecmp(name, known[i].name) != 0)
@@ -47,6 +48,8 @@ static enum MHD_Result read_header(void *context, enum MHD_ValueKind kind, const
         bool frames = slot == &headers->content_length || slot == &headers->transfer_encoding;
         if (!*slot)
             *slot = frames ? value : trim(value, &headers->trimmed[i]);
+        else if (slot == &headers->traceparent)
+            *slot = ""; /* Two of them name no trace. */
         else if (slot != &headers->request_id && slot != &headers->if_none_match)
             headers->repeated = known[i].name;
         break;

@@ -1,12 +1,13 @@
 #include "http/calling.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 struct jobs_caller caller_of(struct request *request, jobs_answer_fn *answer)
 {
     return (struct jobs_caller){.owner = request->owner,
-                                .request_id = request->id,
+                                .origin = request->origin,
                                 .received_ns = request->received_ns,
                                 .answer = answer,
                                 .context = request};
@@ -83,6 +84,14 @@ static void write_time(struct writer *out, const char *key, int64_t ms)
     writer_string(out, key, known ? text : NULL);
 }
 
+/* Its members become the job's own. */
+static void write_about(struct writer *out, const char *about)
+{
+    if (!about || strlen(about) <= strlen("{}"))
+        about = "{\"name\":null,\"labels\":{},\"problem\":null,\"size\":null}";
+    writer_raw(out, NULL, about + 1, strlen(about) - strlen("{}"));
+}
+
 static void write_job_opening(struct writer *out, const struct job *job)
 {
     writer_begin_object(out, NULL);
@@ -93,6 +102,7 @@ static void write_job_opening(struct writer *out, const struct job *job)
     write_time(out, "finished_at", job->finished_at);
     write_time(out, "expires_at", job->expires_at);
     writer_number(out, "attempts", job->attempts);
+    write_about(out, job->about);
 }
 
 static void write_job_closing(struct writer *out, const struct job *job)

@@ -85,6 +85,22 @@ static void receive(struct request *request, const char *data, size_t size)
     }
 }
 
+static void note_origin(struct request *request)
+{
+    struct origin *origin = &request->origin;
+    _Static_assert(sizeof origin->request_id > FIELD_MAX_REQUEST_ID_BYTES &&
+                       sizeof origin->traceparent > FIELD_TRACEPARENT_BYTES,
+                   "an origin must hold both headers");
+    const char *id = request->headers.request_id, *trace = request->headers.traceparent;
+    if (id && field_is_request_id(id))
+        snprintf(origin->request_id, sizeof origin->request_id, "%s", id);
+    else
+        snprintf(origin->request_id, sizeof origin->request_id, "%016" PRIx64,
+                 request->server->next_request_id++);
+    if (trace && field_is_traceparent(trace))
+        memcpy(origin->traceparent, trace, FIELD_TRACEPARENT_BYTES);
+}
+
 static struct request *request_new(struct connection *connection, const char *method,
                                    const char *path)
 {
@@ -101,13 +117,8 @@ static struct request *request_new(struct connection *connection, const char *me
     request->server->request_count++;
 
     admission_read_headers(connection->mhd, &request->headers);
-    const char *given = request->headers.request_id;
-    if (given && field_is_request_id(given))
-        snprintf(request->id, sizeof request->id, "%s", given);
-    else
-        snprintf(request->id, sizeof request->id, "%016" PRIx64,
-                 request->server->next_request_id++);
-    reply_add_header(&request->reply, "X-Request-Id", request->id);
+    note_origin(request);
+    reply_add_header(&request->reply, "X-Request-Id", request->origin.request_id);
     return request;
 }
 
@@ -176,11 +187,11 @@ static void record(const struct request *request, unsigned status)
     enum log_level level = status >= 500 ? LOG_LEVEL_WARNING
                            : routine     ? LOG_LEVEL_DEBUG
                                          : LOG_LEVEL_INFO;
-    LOG_EVENT(level, "request", log_text("request", request->id),
+    LOG_EVENT(level, "request", log_text("request", request->origin.request_id),
+              log_if_any("traceparent", request->origin.traceparent),
               log_text("method", request->method), log_text("path", request->path),
               log_number("status", status), log_text("code", request->reply.problem_code),
-              log_text("job", request->job_id[0] ? request->job_id : NULL),
-              log_text("owner", request->owner[0] ? request->owner : NULL),
+              log_if_any("job", request->job_id), log_if_any("owner", request->owner),
               log_number("ms", (double)elapsed_us / 1000));
 }
 

@@ -170,3 +170,18 @@ bool field_is_request_id(const char *header)
         length++;
     return length > 0 && length <= FIELD_MAX_REQUEST_ID_BYTES && header[length] == '\0';
 }
+
+bool field_is_traceparent(const char *header)
+{
+    /* The version, the trace's id, the parent's id and the flags. */
+    static const char shape[] = "xx-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx-xxxxxxxxxxxxxxxx-xx";
+    enum { TRACE_AT = 3, TRACE_DIGITS = 32, PARENT_AT = 36, PARENT_DIGITS = 16 };
+    for (size_t i = 0; shape[i]; i++) {
+        if (!header[i] || !strchr(shape[i] == '-' ? "-" : "0123456789abcdef", header[i]))
+            return false;
+    }
+    char next = header[FIELD_TRACEPARENT_BYTES];
+    return (!next || (next == '-' && strncmp(header, "00", 2) != 0)) &&
+           strncmp(header, "ff", 2) != 0 && strspn(header + TRACE_AT, "0") < TRACE_DIGITS &&
+           strspn(header + PARENT_AT, "0") < PARENT_DIGITS;
+}

@@ -41,4 +41,10 @@ bool field_target_is_plain(const char *target);
 /* Whether an X-Request-Id is 1 to 64 letters, digits and "-_.:", and so safe to repeat. */
 bool field_is_request_id(const char *header);
 
+enum { FIELD_TRACEPARENT_BYTES = 55 };
+
+/* Whether a traceparent header is valid by W3C Trace Context. A later version may have more after
+ * its first FIELD_TRACEPARENT_BYTES, and that is not checked. */
+bool field_is_traceparent(const char *header);
+
 #endif

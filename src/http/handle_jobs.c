@@ -7,7 +7,7 @@
 #include "http/calling.h"
 #include "http/solving.h"
 
-enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000 };
+enum { DEFAULT_PAGE = 50, LARGEST_PAGE = 1000, SHORTEST_PREFIX = 4 };
 
 static void reply_with_job(struct request *request, unsigned status,
                            const struct jobs_answer *answer)
@@ -163,14 +163,41 @@ static bool query_state(struct request *request, enum job_state *state)
     return false;
 }
 
+static bool query_labels(struct request *request, struct jobs_filter *filter)
+{
+    filter->label_count = query_all(request, "label", filter->labels, CODEC_MOST_LABELS);
+    bool is_valid = filter->label_count <= CODEC_MOST_LABELS;
+    for (size_t k = 0; is_valid && k < filter->label_count; k++)
+        is_valid = codec_is_label(filter->labels[k]);
+    if (!is_valid)
+        request_refuse(request, PROBLEM_INVALID_PARAMETER,
+                       "label must be KEY=VALUE, as in team=search, and may come up to 16 times.");
+    return is_valid;
+}
+
+/* Only the list takes a prefix, so a prefix finds no job that the caller could not list. */
+static bool query_id_prefix(struct request *request, struct jobs_filter *filter)
+{
+    const char *prefix = filter->id_prefix = query_text(request, "id_prefix");
+    size_t digits = prefix ? strspn(prefix, "0123456789abcdef") : 0;
+    if (!prefix || (!prefix[digits] && digits >= SHORTEST_PREFIX && digits < JOB_ID_SIZE))
+        return true;
+    request_refuse(
+        request, PROBLEM_INVALID_PARAMETER,
+        "id_prefix must be the first 4 to 32 characters of an id, which are 0-9 and a-f.");
+    return false;
+}
+
 void handle_list(struct request *request)
 {
-    static const char *const parameters[] = {"state", "limit", "cursor", NULL};
+    static const char *const parameters[] = {"state", "label",  "id_prefix",
+                                             "limit", "cursor", NULL};
     struct jobs_caller caller = caller_of(request, on_list);
-    enum job_state state;
+    struct jobs_filter filter = {0};
     uint64_t limit = DEFAULT_PAGE;
-    if (query_has_only(request, parameters) && query_state(request, &state) &&
+    if (query_has_only(request, parameters) && query_state(request, &filter.state) &&
+        query_labels(request, &filter) && query_id_prefix(request, &filter) &&
         query_number(request, "limit", 1, LARGEST_PAGE, &limit))
-        calling_await(request, jobs_list(request->server->jobs, &caller, state, (size_t)limit,
+        calling_await(request, jobs_list(request->server->jobs, &caller, &filter, (size_t)limit,
                                          query_text(request, "cursor")));
 }

@@ -51,6 +51,30 @@ bool query_wait_ms(struct request *request, uint64_t *wait_ms)
     return query_number(request, "wait_ms", 0, most, wait_ms);
 }
 
+struct repeats {
+    const char *name;
+    const char **values;
+    size_t most, count;
+};
+
+static enum MHD_Result collect_repeat(void *context, enum MHD_ValueKind kind, const char *name,
+                                      const char *value)
+{
+    (void)kind;
+    struct repeats *repeats = context;
+    if (strcmp(name, repeats->name) == 0 && repeats->count++ < repeats->most)
+        repeats->values[repeats->count - 1] = value ? value : "";
+    return MHD_YES;
+}
+
+size_t query_all(const struct request *request, const char *name, const char **values, size_t most)
+{
+    struct repeats repeats = {.name = name, .values = values, .most = most};
+    MHD_get_connection_values(request->connection->mhd, MHD_GET_ARGUMENT_KIND, collect_repeat,
+                              &repeats);
+    return repeats.count;
+}
+
 struct collection {
     const char *const *own;
     struct codec_parameter *others;

@@ -4,7 +4,7 @@
 
 #include "http/request.h"
 
-enum { QUERY_MAX_PARAMETERS = 32 };
+enum { QUERY_MAX_PARAMETERS = 32 + CODEC_MOST_LABELS };
 
 /* NULL if it is missing or empty. */
 const char *query_text(const struct request *request, const char *name);
@@ -13,6 +13,9 @@ bool query_number(struct request *request, const char *name, uint64_t least, uin
                   uint64_t *value);
 /* From wait_ms or else Prefer, cut to the server's maximum; 0 if neither is given. */
 bool query_wait_ms(struct request *request, uint64_t *wait_ms);
+
+/* Every value of a parameter that may be repeated. The count returned may pass `most`. */
+size_t query_all(const struct request *request, const char *name, const char **values, size_t most);
 
 /* Copies the parameters other than those in `own`, which ends with NULL. */
 bool query_others(struct request *request, const char *const *own,

@@ -14,7 +14,7 @@
 
 typedef void request_fn(struct request *request);
 
-enum { REQUEST_HEADERS = 11, STATUS_CLIENT_LEFT = 499 };
+enum { REQUEST_HEADERS = 12, STATUS_CLIENT_LEFT = 499 };
 
 /* NULL where a header is missing. */
 struct request_headers {
@@ -28,6 +28,7 @@ struct request_headers {
     const char *if_none_match;
     const char *origin;
     const char *request_id;
+    const char *traceparent;
     const char *transfer_encoding;
     const char *repeated;           /* The name of one of these that came twice. */
     char *trimmed[REQUEST_HEADERS]; /* Copies of those that ended in blanks. */
@@ -40,7 +41,7 @@ struct request {
     const char *path;
     struct request_headers headers;
     const struct route *route; /* NULL if none matches. */
-    char id[FIELD_MAX_REQUEST_ID_BYTES + 1];
+    struct origin origin;
     char owner[TOKEN_MAX_NAME_BYTES + 1]; /* "" without tokens. */
     char job_id[ROUTE_MAX_ID_BYTES + 1];
     uint64_t started_ns;

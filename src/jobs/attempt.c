@@ -34,11 +34,11 @@ void attempt_discard(struct attempt *attempt)
     free(attempt);
 }
 
-void note_ended(struct jobs *jobs, const struct job *job, const char *request_id)
+void note_ended(struct jobs *jobs, const struct job *job)
 {
     jobs->counters.ended[job->state]++;
     LOG_EVENT(job->state == JOB_FAILED ? LOG_LEVEL_ERROR : LOG_LEVEL_INFO, "job_ended",
-              log_text("job", job->id), log_text("request", request_id),
+              log_text("job", job->id), LOG_ORIGIN(&job->origin),
               log_text("state", job_state_name(job->state)),
               log_text("error", job_error_code(job->error)), log_number("attempts", job->attempts),
               log_number("ms", (double)(job->finished_at - job->created_at)));
@@ -67,7 +67,7 @@ static void give_up_result(struct attempt *attempt)
 {
     struct store_request *request = &attempt->ending.request;
     LOG_EVENT(LOG_LEVEL_ERROR, "result_not_stored", log_text("job", attempt->id),
-              log_number("bytes", (double)request->result_length));
+              LOG_ORIGIN(&attempt->origin), log_number("bytes", (double)request->result_length));
     request->result = NULL;
     request->result_length = 0;
     request->state = JOB_FAILED;
@@ -100,14 +100,15 @@ static void on_ending_stored(struct async_request *async)
     if (reply->outcome == STORE_DONE) {
         const struct job *job = &reply->rows[0].job;
         if (job_has_ended(job))
-            note_ended(jobs, job, NULL);
+            note_ended(jobs, job);
         else
-            LOG_EVENT(LOG_LEVEL_INFO, "job_requeued", log_text("job", job->id));
+            LOG_EVENT(LOG_LEVEL_INFO, "job_requeued", log_text("job", job->id),
+                      LOG_ORIGIN(&job->origin));
         show_ending(attempt, job);
     } else {
         /* Deleted, taken over, or stored by a try whose reply was lost. */
         LOG_EVENT(LOG_LEVEL_INFO, "attempt_dropped", log_text("job", attempt->id),
-                  log_number("attempt", attempt->number));
+                  LOG_ORIGIN(&attempt->origin), log_number("attempt", attempt->number));
         watches_read(jobs, attempt->id, false);
     }
     store_reply_release(reply);
@@ -180,13 +181,15 @@ void attempt_start(struct attempt *attempt, const struct job *job)
     memcpy(attempt->id, job->id, sizeof attempt->id);
     attempt->number = job->attempts;
     attempt->started_ns = attempt->renewed_ns = uv_hrtime();
+    attempt->origin = job->origin;
     attempt->task.job_id = attempt->id;
+    attempt->task.origin = &attempt->origin;
     attempt->task.on_progress = on_progress;
     attempt->task.on_end = on_solved;
     atomic_store(&attempt->task.stop, jobs->draining);
     attempts_stop(jobs, job->id); /* One whose lease lapsed while this node was paused. */
     LIST_INSERT_HEAD(&jobs->attempts, attempt, link);
-    LOG_EVENT(LOG_LEVEL_DEBUG, "job_started", log_text("job", job->id),
+    LOG_EVENT(LOG_LEVEL_DEBUG, "job_started", log_text("job", job->id), LOG_ORIGIN(&job->origin),
               log_number("attempt", job->attempts));
     scheduler_add(jobs, &attempt->task);
 }

@@ -17,6 +17,6 @@ void attempts_check(struct jobs *jobs, const char *id);
 void attempts_tick(struct jobs *jobs);
 void attempts_drain(struct jobs *jobs);
 /* Counts and logs a job that has just ended. */
-void note_ended(struct jobs *jobs, const struct job *job, const char *request_id);
+void note_ended(struct jobs *jobs, const struct job *job);
 
 #endif

@@ -9,6 +9,7 @@ struct attempt {
     struct jobs *jobs;
     LIST_ENTRY(attempt) link;
     char id[JOB_ID_SIZE];
+    struct origin origin;
     int number;
     uint64_t started_ns, renewed_ns;
     struct shared_text *best;

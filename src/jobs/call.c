@@ -8,16 +8,14 @@
 void *call_new(struct jobs *jobs, const struct jobs_caller *caller, size_t size)
 {
     size_t owner_size = strlen(caller->owner) + 1;
-    size_t id_size = caller->request_id ? strlen(caller->request_id) + 1 : 0;
-    struct jobs_call *call = calloc(1, size + owner_size + id_size);
+    struct jobs_call *call = calloc(1, size + owner_size);
     if (!call)
         return NULL;
     call->jobs = jobs;
     call->answer = caller->answer;
     call->context = caller->context;
     call->owner = memcpy((char *)call + size, caller->owner, owner_size);
-    if (caller->request_id)
-        call->request_id = memcpy((char *)call + size + owner_size, caller->request_id, id_size);
+    call->origin = caller->origin;
     LIST_INSERT_HEAD(&jobs->calls, call, link);
     return call;
 }
@@ -55,6 +53,7 @@ void calls_free_spent(struct jobs *jobs)
         if (call->on_free)
             call->on_free(call);
         LIST_REMOVE(call, link);
+        free(call->watch.last.about);
         free(call);
     }
 }

@@ -11,7 +11,7 @@ struct jobs_call {
     jobs_answer_fn *answer;
     void *context;
     const char *owner;
-    const char *request_id; /* For the log; may be NULL. */
+    struct origin origin;
     char id[JOB_ID_SIZE];
     struct async_request async;
     size_t busy; /* Messages and tasks, other than the store request, that point to it. */
@@ -34,7 +34,7 @@ struct jobs_call {
         bool replayed;
         bool seen;       /* The job exists and is the owner's. */
         bool expired;    /* The next sight of the job is the last answer. */
-        struct job last; /* Without its result. */
+        struct job last; /* Without its result, and with its own copy of `about`. */
         uint64_t plan_hash;
     } watch;
 

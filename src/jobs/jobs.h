@@ -120,8 +120,8 @@ typedef void jobs_answer_fn(void *context, const struct jobs_answer *answer);
 
 struct jobs_caller {
     const char *owner;
-    const char *request_id; /* For the log; may be NULL. */
-    uint64_t received_ns;   /* uv_hrtime() at receipt, from which deadlines run; 0 for now. */
+    struct origin origin;
+    uint64_t received_ns; /* uv_hrtime() at receipt, from which deadlines run; 0 for now. */
     jobs_answer_fn *answer;
     /* For jobs_submit() and jobs_solve(), one for each request. If NULL they are made here. */
     const struct jobs_estimate *estimates;
@@ -156,10 +156,18 @@ struct jobs_call *jobs_cancel(struct jobs *jobs, const struct jobs_caller *calle
 
 struct jobs_call *jobs_delete(struct jobs *jobs, const struct jobs_caller *caller, const char *id);
 
-/* Newest first; `state` is JOB_STATES for all, `cursor` NULL for the first page. Each `result` is
- * a summary (codec_summarize_result). */
+/* A job must pass all of these. */
+struct jobs_filter {
+    enum job_state state;                  /* JOB_STATES for any. */
+    const char *labels[CODEC_MOST_LABELS]; /* Each is "key=value". */
+    size_t label_count;
+    const char *id_prefix; /* Hexadecimal digits, no more than an id has; or NULL. */
+};
+
+/* Newest first; `cursor` is NULL for the first page. Each `result` is a summary
+ * (codec_summarize_result). */
 struct jobs_call *jobs_list(struct jobs *jobs, const struct jobs_caller *caller,
-                            enum job_state state, size_t limit, const char *cursor);
+                            const struct jobs_filter *filter, size_t limit, const char *cursor);
 
 /* Solves `count` requests (0 is fine) and stores nothing. Always takes them and leaves them zeroed;
  * the array stays the caller's. A zeroed request is passed over, and its outcome is zeroed. */

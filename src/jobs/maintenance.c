@@ -35,9 +35,9 @@ static void note_recovered(struct jobs *jobs, const struct store_reply *reply)
     for (size_t i = 0; i < reply->count; i++) {
         const struct job *job = &reply->rows[i].job;
         LOG_EVENT(LOG_LEVEL_WARNING, "job_recovered", log_text("job", job->id),
-                  log_number("attempts", job->attempts));
+                  LOG_ORIGIN(&job->origin), log_number("attempts", job->attempts));
         if (job_has_ended(job))
-            note_ended(jobs, job, NULL);
+            note_ended(jobs, job);
         watches_read(jobs, job->id, false);
     }
 }

@@ -105,7 +105,7 @@ static void on_cancelled(struct async_request *async)
     if (is_running) {
         attempts_stop(call->jobs, call->id);
     } else if (reply.outcome == STORE_DONE) {
-        note_ended(call->jobs, &reply.rows[0].job, NULL);
+        note_ended(call->jobs, &reply.rows[0].job);
         watches_read(call->jobs, call->id, false);
     }
     if (reply.outcome == STORE_FAILED) {
@@ -128,7 +128,8 @@ static void on_deleted(struct async_request *async)
     struct jobs_call *call = call_of(async);
     struct store_reply *reply = &async->request.reply;
     if (reply->outcome == STORE_DONE) {
-        LOG_EVENT(LOG_LEVEL_INFO, "job_deleted", log_text("job", call->id));
+        LOG_EVENT(LOG_LEVEL_INFO, "job_deleted", log_text("job", call->id),
+                  LOG_ORIGIN(&reply->rows[0].job.origin));
         attempts_stop(call->jobs, call->id);
         watches_read(call->jobs, call->id, false);
     }
@@ -195,24 +196,53 @@ static void on_listed(struct async_request *async)
 struct listing {
     struct jobs_call call;
     char cursor[STORE_CURSOR_SIZE];
+    char id_prefix[JOB_ID_SIZE];
+    struct codec_labels labels;
 };
 
+static void free_listing(struct jobs_call *call)
+{
+    codec_labels_release(&OUTER(call, struct listing, call)->labels);
+}
+
+/* Each label once. False if memory ran out. */
+static bool copy_labels(const struct jobs_filter *filter, struct codec_labels *copy)
+{
+    for (size_t k = 0; k < filter->label_count; k++) {
+        size_t first = 0;
+        while (strcmp(filter->labels[first], filter->labels[k]) != 0)
+            first++;
+        if (first == k && !(copy->pairs[copy->count++] = strdup(filter->labels[k])))
+            return false;
+    }
+    return true;
+}
+
 struct jobs_call *jobs_list(struct jobs *jobs, const struct jobs_caller *caller,
-                            enum job_state state, size_t limit, const char *cursor)
+                            const struct jobs_filter *filter, size_t limit, const char *cursor)
 {
     struct listing *listing = call_new(jobs, caller, sizeof *listing);
     if (!listing)
         return NULL;
     struct jobs_call *call = &listing->call;
+    call->on_free = free_listing;
+    if (!copy_labels(filter, &listing->labels))
+        return call_refuse(call, JOBS_NO_MEMORY);
+    if (filter->id_prefix)
+        snprintf(listing->id_prefix, sizeof listing->id_prefix, "%s", filter->id_prefix);
     if (cursor && snprintf(listing->cursor, STORE_CURSOR_SIZE, "%s", cursor) >= STORE_CURSOR_SIZE)
         return call_refuse(call, JOBS_BAD_CURSOR);
     if (store_thread_report(jobs->store_thread).stuck)
         return call_refuse(call, JOBS_UNAVAILABLE);
-    call->async.request = (struct store_request){.action = STORE_LIST,
-                                                 .owner = call->owner,
-                                                 .state = state,
-                                                 .cursor = cursor ? listing->cursor : NULL,
-                                                 .limit = (int64_t)limit};
+    call->async.request =
+        (struct store_request){.action = STORE_LIST,
+                               .owner = call->owner,
+                               .state = filter->state,
+                               .labels = listing->labels.pairs,
+                               .label_count = listing->labels.count,
+                               .id_prefix = filter->id_prefix ? listing->id_prefix : NULL,
+                               .cursor = cursor ? listing->cursor : NULL,
+                               .limit = (int64_t)limit};
     call->on_abandon = withdraw_read;
     store_thread_send(jobs->store_thread, &call->async, on_listed);
     return call;

@@ -38,8 +38,14 @@ void watch_show(struct jobs_call *call, const struct job *job, struct shared_tex
     bool first = !watch->seen;
     bool changed = has_changed(watch, job);
     bool last = is_last_answer(watch, job);
+    char *about = watch->last.about; /* It never changes, so one copy will do. */
+    if (!about && job->about && !(about = strdup(job->about))) {
+        call_fail(call, JOBS_NO_MEMORY);
+        return;
+    }
     watch->seen = true;
     watch->last = *job;
+    watch->last.about = about;
     watch->last.result = NULL;
     watch->last.result_length = 0;
 

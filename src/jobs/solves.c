@@ -123,7 +123,7 @@ struct jobs_call *jobs_solve(struct jobs *jobs, const struct jobs_caller *caller
         item->batch = batch;
         item->task.on_end = on_solved;
         item->task.owner = call->owner;
-        item->task.request_id = call->request_id;
+        item->task.origin = &call->origin;
         item->task.lane = lane_for(jobs, caller, requests, i);
         task_take_request(&item->task, &requests[i], received_ns);
         must_wait |= !scheduler_has_room(jobs, item->task.lane);

@@ -14,6 +14,8 @@
 #include <string.h>
 #include <sys/random.h>
 
+_Static_assert((int)CODEC_MOST_LABELS == STORE_MOST_LABELS, "the store must hold every label");
+
 struct submission {
     struct jobs_call call;
     struct task task;
@@ -21,6 +23,8 @@ struct submission {
     struct codec_text body;
     size_t warnings_at;
     char *key;
+    struct codec_text about;
+    struct codec_labels labels;
     struct shared_text *result; /* If the job is being stored ended. */
     void (*stored)(void *context);
     uint64_t received_ns;
@@ -39,6 +43,8 @@ static void free_submission(struct jobs_call *call)
     release_work(submission);
     shared_text_drop(submission->result);
     free(submission->key);
+    codec_text_release(&submission->about);
+    codec_labels_release(&submission->labels);
 }
 
 static bool draw_id(char id[JOB_ID_SIZE])
@@ -55,14 +61,15 @@ static void accept_job(struct submission *submission, const struct job *job)
 {
     struct jobs *jobs = submission->call.jobs;
     struct task *task = &submission->task;
-    const char *request_id = submission->call.request_id;
+    /* Handed over, because the answer must not fail for want of a copy. */
+    submission->call.watch.last.about = submission->about.data;
+    submission->about = (struct codec_text){0};
     jobs->counters.submitted++;
     if (job_has_ended(job)) {
-        note_ended(jobs, job, request_id);
+        note_ended(jobs, job);
         return;
     }
-    LOG_EVENT(LOG_LEVEL_INFO, "job_accepted", log_text("job", job->id),
-              log_text("request", request_id));
+    LOG_EVENT(LOG_LEVEL_INFO, "job_accepted", log_text("job", job->id), LOG_ORIGIN(&job->origin));
     if (submission->attempt) {
         attempt_start(submission->attempt, job);
         submission->attempt = NULL;
@@ -117,6 +124,10 @@ static void store(struct submission *submission, enum job_state state)
                                .id = call->id,
                                .owner = call->owner,
                                .key = submission->key,
+                               .about = submission->about.data,
+                               .labels = submission->labels.pairs,
+                               .label_count = submission->labels.count,
+                               .origin = &call->origin,
                                .state = state,
                                .error = task->error,
                                .lane = task->lane,
@@ -179,6 +190,9 @@ struct jobs_call *jobs_submit(struct jobs *jobs, const struct jobs_caller *calle
     submission->body = request->json;
     submission->warnings_at = request->warnings_at;
     request->json = (struct codec_text){0};
+    submission->about = codec_encode_about(request);
+    submission->labels = request->labels;
+    request->labels = (struct codec_labels){0};
     task->lane = lane_for(jobs, caller, request, 0);
     task_take_request(task, request, submission->received_ns);
 
@@ -186,14 +200,14 @@ struct jobs_call *jobs_submit(struct jobs *jobs, const struct jobs_caller *calle
         return call_refuse(call, JOBS_DRAINING);
     if (store_thread_report(jobs->store_thread).stuck)
         return call_refuse(call, JOBS_UNAVAILABLE);
-    if (key && !submission->key)
+    if ((key && !submission->key) || !submission->about.data)
         return call_refuse(call, JOBS_NO_MEMORY);
     if (!draw_id(call->id))
         return call_refuse(call, JOBS_INTERNAL);
 
     if (task->lane == LANE_INSTANT && jobs->config.role != JOBS_ROLE_API) {
         task->job_id = call->id;
-        task->request_id = call->request_id;
+        task->origin = &call->origin;
         task->on_end = on_solved;
         call->busy++;
         scheduler_add(jobs, task);

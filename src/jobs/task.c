@@ -102,7 +102,7 @@ static void take_result(struct task *task, const placer_result *result)
     const char *defect = placer_result_defect(result);
     if (defect)
         LOG_EVENT(LOG_LEVEL_ERROR, "proof_discarded", log_text("job", task->job_id),
-                  log_text("request", task->request_id), log_text("detail", defect));
+                  LOG_ORIGIN(task->origin), log_text("detail", defect));
     task->has_defect = defect != NULL;
     task->interrupted = placer_result_stop_reason(result) == PLACER_STOP_CANCELLED;
     struct codec_text text = codec_encode_answer(&task->request, result, task->max_result_bytes);

@@ -12,6 +12,10 @@
 #define NEVER UINT64_MAX
 #define NS_PER_MS 1000000
 
+/* The fields of a log line that tie it to the request that began the work. */
+#define LOG_ORIGIN(origin)                                                                         \
+    log_if_any("request", (origin)->request_id), log_if_any("traceparent", (origin)->traceparent)
+
 /* What a search has found since the loop last looked. */
 struct progress {
     struct codec_text result;
@@ -30,7 +34,8 @@ struct task {
     size_t memory_bytes;
     size_t max_result_bytes;
     atomic_bool stop;
-    const char *job_id, *request_id; /* For the log; either may be NULL. */
+    const char *job_id; /* For the log; may be NULL. */
+    const struct origin *origin;
 
     /* Called on the loop; no progress comes after the end. `on_progress` may be NULL. */
     void (*on_progress)(struct task *task, struct progress *progress);

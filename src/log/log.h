@@ -26,6 +26,12 @@ static inline struct log_field log_text(const char *key, const char *text)
     return (struct log_field){.key = text ? key : NULL, .text = text};
 }
 
+/* Here an empty text leaves the field out. */
+static inline struct log_field log_if_any(const char *key, const char *text)
+{
+    return log_text(key, text[0] ? text : NULL);
+}
+
 static inline struct log_field log_number(const char *key, double number)
 {
     return (struct log_field){.key = key, .number = number};

@@ -37,3 +37,14 @@ void driver_fail_as(struct driver *driver, enum store_fault fault, const char *m
     driver_fail(driver, "%s", message);
     driver->fault = fault;
 }
+
+static bool read_integer(void *context, const struct sql_value *columns)
+{
+    *(int64_t *)context = columns[0].integer;
+    return true;
+}
+
+struct sql_sink integer_sink(int64_t *target)
+{
+    return (struct sql_sink){.row = read_integer, .context = target};
+}

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { SQL_MAX_VALUES = 20 }; /* Parameters of a statement, or columns of a row. */
+enum { SQL_MAX_VALUES = 24 }; /* Parameters of a statement, or columns of a row. */
 
 struct sql_value {
     enum sql_type { SQL_INTEGER, SQL_TEXT, SQL_BYTES } type;
@@ -30,6 +30,12 @@ static inline struct sql_value sql_bytes(const char *data, size_t length)
     return (struct sql_value){.type = SQL_BYTES, .null = !data, .data = data, .length = length};
 }
 
+/* A user's text goes as bytes, which a database of any encoding keeps as they are. */
+static inline struct sql_value sql_blob(const char *text)
+{
+    return sql_bytes(text, text ? strlen(text) : 0);
+}
+
 static inline struct sql_value sql_text(const char *text)
 {
     return (struct sql_value){
@@ -43,6 +49,9 @@ struct sql_sink {
     void *context;
     int64_t *changed; /* The number of rows written is added to it. */
 };
+
+/* Sets `*target` to a statement's first value. Leaves it alone if there is no row. */
+struct sql_sink integer_sink(int64_t *target);
 
 enum { SECRET_SIZE = 33 }; /* 32 random hexadecimal digits, and a NUL. */
 

@@ -39,7 +39,8 @@ void store_request_send(struct store *store, struct store_request *request);
 /* After the commit: completes its reply. */
 void store_request_conclude(const struct store *store, struct store_request *request);
 
-/* Sets `*target` to a statement's first value. Leaves it alone if there is no row. */
-struct sql_sink integer_sink(int64_t *target);
+/* The same two steps for STORE_LIST. */
+void listing_send(struct driver *driver, struct store_request *request, struct sql_sink jobs);
+void listing_conclude(const struct driver *driver, struct store_request *request);
 
 #endif

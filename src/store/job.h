@@ -23,6 +23,12 @@ enum job_error {
     JOB_ERRORS
 };
 
+/* The request that began some work, for the log. Either text may be "". */
+struct origin {
+    char request_id[65];
+    char traceparent[56];
+};
+
 struct job {
     char id[JOB_ID_SIZE];
     enum job_state state;
@@ -32,6 +38,8 @@ struct job {
     int64_t created_at, started_at, finished_at, expires_at;
     char *result; /* Encoded JSON with a NUL after it, or NULL. */
     size_t result_length;
+    char *about; /* Its name and the like, as a JSON object. NULL if format 1 or 2 stored it. */
+    struct origin origin;
     int64_t position; /* Rises with each job stored. */
 };
 

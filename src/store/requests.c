@@ -1,8 +1,6 @@
 /* From requests to statements, and from rows to replies. */
-#include "store/cursor.h"
 #include "store/internal.h"
 
-#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,17 +9,6 @@ enum { FRESH_RESULT_MS = 2000 };
 
 /* The jobs that one STORE_EXPIRE may expire, by age or by size: as a rule, and on a full disk. */
 enum { EXPIRY_BATCH = 1000, SMALL_EXPIRY_BATCH = 8 };
-
-static bool read_integer(void *context, const struct sql_value *columns)
-{
-    *(int64_t *)context = columns[0].integer;
-    return true;
-}
-
-struct sql_sink integer_sink(int64_t *target)
-{
-    return (struct sql_sink){.row = read_integer, .context = target};
-}
 
 static bool copy_value(const struct sql_value *value, char **copy, size_t *length)
 {
@@ -34,6 +21,11 @@ static bool copy_value(const struct sql_value *value, char **copy, size_t *lengt
     (*copy)[value->length] = '\0';
     *length = value->length;
     return true;
+}
+
+static void copy_short(const struct sql_value *value, char *copy, size_t size)
+{
+    snprintf(copy, size, "%.*s", (int)value->length, value->null ? "" : value->data);
 }
 
 static struct store_row *add_row(struct store_reply *reply)
@@ -57,8 +49,10 @@ static bool read_job(void *context, const struct sql_value *columns)
     if (!row)
         return false;
     struct job *job = &row->job;
-    snprintf(job->id, sizeof job->id, "%.*s", (int)columns[COLUMN_ID].length,
-             columns[COLUMN_ID].data);
+    struct origin *origin = &job->origin;
+    copy_short(&columns[COLUMN_ID], job->id, sizeof job->id);
+    copy_short(&columns[COLUMN_REQUEST_ID], origin->request_id, sizeof origin->request_id);
+    copy_short(&columns[COLUMN_TRACEPARENT], origin->traceparent, sizeof origin->traceparent);
     /* These index tables, so a damaged row must not carry them out of range. */
     uint64_t state = (uint64_t)columns[COLUMN_STATE].integer;
     uint64_t error = (uint64_t)columns[COLUMN_ERROR].integer;
@@ -74,7 +68,9 @@ static bool read_job(void *context, const struct sql_value *columns)
     row->spent_ms = columns[COLUMN_SPENT_MS].integer;
     const struct sql_value *deadline = &columns[COLUMN_DEADLINE_MS];
     row->deadline_ms = deadline->null ? STORE_NO_DEADLINE : deadline->integer;
-    return copy_value(&columns[COLUMN_RESULT], &job->result, &job->result_length);
+    size_t about_length;
+    return copy_value(&columns[COLUMN_ABOUT], &job->about, &about_length) &&
+           copy_value(&columns[COLUMN_RESULT], &job->result, &job->result_length);
 }
 
 static bool read_job_and_body(void *context, const struct sql_value *columns)
@@ -97,7 +93,7 @@ static void send_insert(struct store *store, struct store_request *request)
 {
     struct driver *driver = store->driver;
     struct store_reply *reply = &request->reply;
-    struct sql_value key = sql_bytes(request->key, request->key ? strlen(request->key) : 0);
+    struct sql_value key = sql_blob(request->key);
     struct sql_value body = sql_bytes(request->body, request->body_length);
     if (reply->outcome == STORE_DONE) {
         /* Room for the answer is taken now: nothing may fail once the job is committed. */
@@ -108,14 +104,22 @@ static void send_insert(struct store *store, struct store_request *request)
         deadline.null = request->deadline_ms == STORE_NO_DEADLINE;
         int64_t term =
             request->state == JOB_RUNNING ? store->config.lease_ms : store->config.result_ttl_ms;
+        struct sql_value about = sql_blob(request->about);
+        struct sql_value request_id =
+            sql_text(request->origin ? request->origin->request_id : NULL);
+        struct sql_value trace = sql_text(request->origin ? request->origin->traceparent : NULL);
         SQL_RUN(driver, SQL_INSERT, (struct sql_sink){.changed = &reply->changed},
                 sql_text(request->id), sql_text(request->owner), key, sql_integer(request->state),
                 sql_integer(request->error), sql_integer(request->lane),
                 sql_integer(request->priority), sql_integer(request->age_ms),
                 sql_integer(request->spent_ms), sql_integer(term), deadline,
                 sql_integer((int64_t)request->body_length),
-                sql_bytes(request->result, request->result_length), body);
+                sql_bytes(request->result, request->result_length), body, about, request_id, trace);
         SQL_RUN(driver, SQL_INSERT_BODY, (struct sql_sink){0}, body);
+        SQL_RUN(driver, SQL_INSERT_DETAILS, (struct sql_sink){0}, about, request_id, trace);
+        for (size_t k = 0; k < request->label_count; k++)
+            SQL_RUN(driver, SQL_INSERT_LABEL, (struct sql_sink){0}, sql_text(request->id),
+                    sql_blob(request->labels[k]));
     }
     /* A replay needs no room, so it is looked for even when the queue is full. */
     struct sql_sink earlier = {.row = read_job_of_key, .context = reply};
@@ -139,6 +143,8 @@ static void conclude_insert(const struct store *store, struct store_request *req
     job->state = request->state;
     job->error = request->error;
     job->created_at = now - request->age_ms;
+    if (request->origin)
+        job->origin = *request->origin;
     if (job->state != JOB_QUEUED) {
         job->attempts = 1;
         job->started_at = now - request->spent_ms;
@@ -147,36 +153,6 @@ static void conclude_insert(const struct store *store, struct store_request *req
         job->finished_at = now;
         job->expires_at = now + store->config.result_ttl_ms;
     }
-}
-
-/* Asks for one job more than a page, to learn whether another page follows. */
-static void send_list(struct driver *driver, struct store_request *request)
-{
-    int64_t before = INT64_MAX;
-    if (request->cursor && !cursor_read(driver->secret, request->cursor, &before)) {
-        request->reply.outcome = STORE_BAD_CURSOR;
-        return;
-    }
-    enum statement statement = request->state == JOB_STATES      ? SQL_LIST
-                               : request->state == JOB_SUCCEEDED ? SQL_LIST_SUCCEEDED
-                                                                 : SQL_LIST_STATE;
-    struct sql_sink jobs = {.row = read_job, .context = &request->reply};
-    SQL_RUN(driver, statement, jobs, sql_text(request->owner), sql_integer(before),
-            sql_integer(request->limit + 1), sql_integer(STORE_RESULT_HEAD),
-            sql_integer(request->state));
-}
-
-static void conclude_list(const struct driver *driver, struct store_request *request)
-{
-    struct store_reply *reply = &request->reply;
-    reply->more = reply->count > (size_t)request->limit;
-    if (!reply->more)
-        return;
-    assert(request->limit > 0);
-    free(reply->rows[--reply->count].job.result);
-    int64_t position = reply->rows[reply->count - 1].job.position;
-    if (!cursor_write(driver->secret, position, reply->next_cursor))
-        reply->outcome = STORE_FAILED;
 }
 
 static int64_t expiry_batch(const struct store *store)
@@ -238,7 +214,7 @@ void store_request_send(struct store *store, struct store_request *request)
         SQL_RUN(driver, SQL_READ_BODY, bodies, id, owner);
         break;
     case STORE_LIST:
-        send_list(driver, request);
+        listing_send(driver, request, jobs);
         break;
     case STORE_CLAIM:
         SQL_RUN(driver, SQL_CLAIM, claimed, lease, sql_integer(request->limit),
@@ -296,7 +272,7 @@ void store_request_conclude(const struct store *store, struct store_request *req
     if (request->action == STORE_INSERT)
         conclude_insert(store, request);
     else if (request->action == STORE_LIST)
-        conclude_list(store->driver, request);
+        listing_conclude(store->driver, request);
     else if (request->action == STORE_EXPIRE)
         request->reply.more = request->reply.changed >= expiry_batch(store);
     else if (request->id && request->reply.count == 0)

@@ -66,5 +66,32 @@ static const char postgres_2[] =
     "ALTER TABLE placer_schema ADD PRIMARY KEY (version), ADD secret text;"
     "UPDATE placer_schema SET secret = replace(gen_random_uuid()::text, '-', '');";
 
-const char *const schema_steps[SCHEMA_VERSION][DIALECTS] = {{sqlite_1, postgres_1},
-                                                            {sqlite_2, postgres_2}};
+/* The index is partial so that only a search by label, which repeats the condition, can use it. */
+#define LABEL_INDEX                                                                                \
+    "CREATE INDEX placer_by_label ON placer_labels (owner, label, job) WHERE job > 0;"
+
+/* A job's name, labels and origin. No job is rewritten, so a store of any size migrates at once. */
+static const char sqlite_3[] =
+    "CREATE TABLE placer_details (job integer PRIMARY KEY, about blob, request_id text, "
+    "traceparent text);"
+    "CREATE TABLE placer_labels (job integer, label blob, owner text NOT NULL, "
+    "PRIMARY KEY (job, label)) WITHOUT ROWID;" LABEL_INDEX
+    "CREATE TRIGGER placer_details_removed AFTER DELETE ON placer_jobs BEGIN "
+    "DELETE FROM placer_details WHERE job = old.seq; "
+    "DELETE FROM placer_labels WHERE job = old.seq; END;";
+
+/* Nodes of earlier releases go on working beside this, and their deletes remove labels too. */
+static const char postgres_3[] =
+    "ALTER TABLE placer_jobs ADD about bytea, ADD request_id text, ADD traceparent text;"
+    "CREATE TABLE placer_labels (job bigint REFERENCES placer_jobs ON DELETE CASCADE, "
+    "label bytea, owner text NOT NULL, PRIMARY KEY (job, label));" LABEL_INDEX;
+
+const char *const schema_steps[SCHEMA_VERSION][DIALECTS] = {
+    {sqlite_1, postgres_1}, {sqlite_2, postgres_2}, {sqlite_3, postgres_3}};
+
+const char schema_add_stand_ins[] =
+    "CREATE TEMP TABLE placer_details (job, about, request_id, traceparent);"
+    "CREATE TEMP TABLE placer_labels (job, label, owner);";
+
+const char schema_drop_stand_ins[] =
+    "DROP TABLE IF EXISTS temp.placer_details; DROP TABLE IF EXISTS temp.placer_labels;";

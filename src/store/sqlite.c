@@ -24,6 +24,7 @@ struct sqlite {
     int directory; /* Holds the lock. */
     sqlite3 *db;
     sqlite3_stmt *prepared[STATEMENTS];
+    int version; /* Of its format. It lags for as long as there is no room to migrate. */
     int64_t page_bytes;
     int64_t committed_bytes; /* The size of the database, with what is in the log. */
     int64_t file_bytes;      /* The disk space that it is known to have. */
@@ -154,6 +155,46 @@ static void keep_free(struct driver *driver, int64_t bytes)
     struct sqlite *sqlite = (struct sqlite *)driver;
     int64_t free_bytes = number_of(sqlite, "PRAGMA freelist_count") * sqlite->page_bytes;
     grow(sqlite, database_bytes(sqlite) - free_bytes + bytes);
+    /* Or a new job's name and labels would go to the stand-ins, and be lost. */
+    if (sqlite->version < SCHEMA_VERSION)
+        driver_fail_as(driver, STORE_NO_ROOM, "the disk is full: jobs.db cannot be migrated");
+}
+
+static void roll_back(struct sqlite *sqlite)
+{
+    if (!sqlite3_get_autocommit(sqlite->db))
+        sqlite3_exec(sqlite->db, "ROLLBACK", NULL, NULL, NULL);
+    if (sqlite->driver.fault == STORE_NO_ROOM)
+        room_empty_log(sqlite->db, sqlite->log);
+}
+
+static bool take_step(struct sqlite *sqlite)
+{
+    char ending[64];
+    snprintf(ending, sizeof ending, "PRAGMA user_version = %d; COMMIT", sqlite->version + 1);
+    if (execute(sqlite, "BEGIN IMMEDIATE") &&
+        execute(sqlite, schema_steps[sqlite->version][DIALECT_SQLITE]))
+        grow(sqlite, database_bytes(sqlite));
+    if (!sqlite->driver.failed && execute(sqlite, ending))
+        return true;
+    roll_back(sqlite);
+    return false;
+}
+
+/* Takes the steps that there is room for. False on any other failure. */
+static bool migrate(struct sqlite *sqlite)
+{
+    struct driver *driver = &sqlite->driver;
+    if (!execute(sqlite, schema_drop_stand_ins))
+        return false;
+    while (sqlite->version < SCHEMA_VERSION && take_step(sqlite))
+        sqlite->version++;
+    if (sqlite->version == SCHEMA_VERSION)
+        return true;
+    if (execute(sqlite, schema_add_stand_ins) && driver->fault == STORE_NO_ROOM &&
+        sqlite->version >= SCHEMA_OLDEST_USABLE)
+        driver->failed = false;
+    return !driver->failed;
 }
 
 static void begin(struct driver *driver, bool writes)
@@ -163,6 +204,8 @@ static void begin(struct driver *driver, bool writes)
     clock_gettime(CLOCK_REALTIME, &now);
     driver->now = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
     driver->failed = false;
+    if (writes && sqlite->version < SCHEMA_VERSION)
+        migrate(sqlite);
     sqlite->changes = sqlite3_total_changes(sqlite->db);
     run(driver, writes ? SQL_BEGIN_WRITING : SQL_BEGIN, NULL, 0, (struct sql_sink){0});
 }
@@ -170,14 +213,6 @@ static void begin(struct driver *driver, bool writes)
 static void flush(struct driver *driver)
 {
     (void)driver; /* Nothing is put off. */
-}
-
-static void roll_back(struct sqlite *sqlite)
-{
-    if (!sqlite3_get_autocommit(sqlite->db))
-        sqlite3_exec(sqlite->db, "ROLLBACK", NULL, NULL, NULL);
-    if (sqlite->driver.fault == STORE_NO_ROOM)
-        room_empty_log(sqlite->db, sqlite->log);
 }
 
 static void commit(struct driver *driver)
@@ -282,11 +317,11 @@ static bool open_database(struct sqlite *sqlite, const char *directory, bool cre
                                                  &sqlite->driver, now_ms, NULL, NULL));
 }
 
-static bool read_format(struct sqlite *sqlite, int *version)
+static bool read_format(struct sqlite *sqlite)
 {
-    *version = (int)number_of(sqlite, "PRAGMA user_version");
-    if (*version < 0 || *version > SCHEMA_VERSION)
-        driver_fail(&sqlite->driver, SCHEMA_TOO_NEW, *version, SCHEMA_VERSION);
+    sqlite->version = (int)number_of(sqlite, "PRAGMA user_version");
+    if (sqlite->version < 0 || sqlite->version > SCHEMA_VERSION)
+        driver_fail(&sqlite->driver, SCHEMA_TOO_NEW, sqlite->version, SCHEMA_VERSION);
     return !sqlite->driver.failed;
 }
 
@@ -308,19 +343,6 @@ static bool configure(struct sqlite *sqlite)
     return !sqlite->driver.failed;
 }
 
-static bool take_step(struct sqlite *sqlite, int version)
-{
-    char ending[64];
-    snprintf(ending, sizeof ending, "PRAGMA user_version = %d; COMMIT", version + 1);
-    if (execute(sqlite, "BEGIN IMMEDIATE") &&
-        execute(sqlite, schema_steps[version][DIALECT_SQLITE]))
-        grow(sqlite, database_bytes(sqlite));
-    if (!sqlite->driver.failed && execute(sqlite, ending))
-        return true;
-    roll_back(sqlite);
-    return false;
-}
-
 static int read_secret(void *context, int count, char **values, char **names)
 {
     (void)count;
@@ -329,18 +351,12 @@ static int read_secret(void *context, int count, char **values, char **names)
     return 0;
 }
 
-static bool migrate(struct sqlite *sqlite, int version)
+static bool load_secret(struct sqlite *sqlite)
 {
-    struct driver *driver = &sqlite->driver;
-    while (version < SCHEMA_VERSION && take_step(sqlite, version))
-        version++;
-    if (driver->failed && (driver->fault != STORE_NO_ROOM || version < SCHEMA_OLDEST_USABLE))
-        return false;
-    driver->failed = false;
     /* Until a start finds room for a secret, cursors last for one run. */
     const char *query =
-        version >= 2 ? "SELECT secret FROM placer_usage" : "SELECT hex(randomblob(16))";
-    return check(sqlite, sqlite3_exec(sqlite->db, query, read_secret, driver->secret, NULL));
+        sqlite->version >= 2 ? "SELECT secret FROM placer_usage" : "SELECT hex(randomblob(16))";
+    return check(sqlite, sqlite3_exec(sqlite->db, query, read_secret, sqlite->driver.secret, NULL));
 }
 
 static bool prepare_statements(struct sqlite *sqlite)
@@ -364,9 +380,8 @@ struct driver *sqlite_open(const char *directory, bool create, char error[STORE_
     }
     sqlite->driver.methods = &methods;
     sqlite->directory = sqlite->log = -1;
-    int version;
     if (lock_directory(sqlite, directory, create) && open_database(sqlite, directory, create) &&
-        read_format(sqlite, &version) && configure(sqlite) && migrate(sqlite, version) &&
+        read_format(sqlite) && configure(sqlite) && migrate(sqlite) && load_secret(sqlite) &&
         prepare_statements(sqlite))
         return &sqlite->driver;
     snprintf(error, STORE_ERROR_SIZE, "cannot open the store in %.200s: %.250s", directory,

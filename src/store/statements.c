@@ -7,6 +7,8 @@
 
 #define NOTIFY(kind) ", pg_notify('placer_jobs', '" kind "' || id)"
 
+#define DETAIL(column) "(SELECT " column " FROM placer_details WHERE job = seq)"
+
 /* Where the dialects differ. */
 static const struct {
     const char *mark;
@@ -14,10 +16,13 @@ static const struct {
 } phrases[] = {
     {"$", {"?", "$"}},
     {"{now}", {"now_ms()", "(date_part('epoch', now()) * 1000)::bigint"}},
-    /* SQLite rewrites a whole row at each update, so it keeps bodies apart. */
+    /* SQLite rewrites a whole row at each update, so it keeps bodies and details apart. */
     {"{body}", {"(SELECT body FROM placer_bodies WHERE job = seq)", "body"}},
-    {"{body column}", {"", ", body"}},
-    {"{body value}", {"", ", $14"}},
+    {"{details}",
+     {DETAIL("about") ", " DETAIL("request_id") ", " DETAIL("traceparent"),
+      "about, request_id, traceparent"}},
+    {"{other columns}", {"", ", body, about, request_id, traceparent"}},
+    {"{other values}", {"", ", $14, $15, $16, $17"}},
     /* Rows chosen once, passing over those that another node is working on. */
     {"{among}", {"IN (", "= ANY (ARRAY("}},
     {"{unlocked}", {")", "FOR UPDATE SKIP LOCKED))"}},
@@ -26,6 +31,9 @@ static const struct {
     {"{page}",
      {"owner = ?1 AND seq < ?2 ORDER BY seq DESC",
       "owner >= $1 AND (owner, seq) < ($1, $2) ORDER BY owner DESC, seq DESC"}},
+    {"{label page}",
+     {"label = ?7 AND job < ?2 ORDER BY job DESC",
+      "label >= $7 AND (label, job) < ($7, $2) ORDER BY label DESC, job DESC"}},
     {"{tell state}", {"", NOTIFY("s")}},
     {"{tell stop}", {"", NOTIFY("c")}},
     {"{tell plan}", {"", NOTIFY("p")}},
@@ -34,7 +42,7 @@ static const struct {
 
 #define JOB                                                                                        \
     "id, state, error, attempts, created_at, started_at, finished_at, expires_at, seq, "           \
-    "cancel_requested, spent_ms, deadline_at - {now}"
+    "cancel_requested, spent_ms, deadline_at - {now}, {details}"
 
 /* Adding nothing to a column keeps a planner that has no statistics yet on the index of ids. */
 #define OWNED "id = $1 AND owner || '' = $2"
@@ -47,9 +55,16 @@ static const struct {
 #define END_IF_QUEUED END_IF("state = 0", "$3")
 #define END_IF_GIVEN_UP END_IF("cancel_requested = 1 OR crashes + 1 >= $1", "$3")
 
-#define LIST(condition)                                                                            \
-    "SELECT " JOB ", substr(result, 1, CAST($4 AS integer)) FROM placer_jobs "                     \
-    "WHERE " condition " {page} LIMIT $3"
+/* The lists share their parameters, which listing.c describes. */
+#define LISTED "SELECT " JOB ", substr(result, 1, CAST($4 AS integer)) FROM placer_jobs WHERE "
+#define HAS_STATE(state) "($5 = 5 OR " state " + 0 = $5)"
+#define HAS_LABELS(job)                                                                            \
+    "($6 = 0 OR $6 = (SELECT count(*) FROM placer_labels own WHERE own.job = " job " AND "         \
+    "own.label IN ($8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, "      \
+    "$23)))"
+#define LIST(condition) LISTED condition " {page} LIMIT $3"
+#define LABELLED "SELECT job FROM placer_labels found WHERE job > 0 AND owner = $1 AND "
+#define STATE_OF_FOUND "(SELECT state FROM placer_jobs WHERE seq = found.job)"
 
 #define CLAIM(choice)                                                                              \
     "UPDATE placer_jobs SET state = 1, attempts = attempts + 1, lease_until = {now} + $1, "        \
@@ -93,14 +108,18 @@ static const struct {
     [SQL_INSERT] =
         {.both = "INSERT INTO placer_jobs (id, owner, idempotency_key, state, error, lane, "
                  "priority, attempts, created_at, started_at, finished_at, expires_at, "
-                 "lease_until, deadline_at, body_bytes, result {body column}) "
+                 "lease_until, deadline_at, body_bytes, result {other columns}) "
                  "VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $4 > 0 THEN 1 ELSE 0 END, "
                  "{now} - $8, CASE WHEN $4 > 0 THEN {now} - $9 END, "
                  "CASE WHEN $4 > 1 THEN {now} END, CASE WHEN $4 > 1 THEN {now} + $10 END, "
-                 "CASE WHEN $4 = 1 THEN {now} + $10 END, {now} + $11, $12, $13 {body value}) "
+                 "CASE WHEN $4 = 1 THEN {now} + $10 END, {now} + $11, $12, $13 {other values}) "
                  "ON CONFLICT DO NOTHING"},
     [SQL_INSERT_BODY] = {.sqlite = "INSERT INTO placer_bodies "
                                    "SELECT last_insert_rowid(), $1 WHERE changes() = 1"},
+    [SQL_INSERT_DETAILS] = {.sqlite = "INSERT INTO placer_details "
+                                      "SELECT last_insert_rowid(), $1, $2, $3 WHERE changes() = 1"},
+    [SQL_INSERT_LABEL] = {.both = "INSERT INTO placer_labels SELECT seq, $2, owner "
+                                  "FROM placer_jobs WHERE id = $1 ON CONFLICT DO NOTHING"},
     [SQL_ANNOUNCE] = {.postgres = "SELECT pg_notify('placer_jobs', $1)"},
     [SQL_FIND_KEY] = {.both =
                           "SELECT " JOB ", NULL, CASE WHEN {body} = $4 THEN 1 "
@@ -113,7 +132,17 @@ static const struct {
     [SQL_READ_BODY] = {.both = "SELECT " JOB ", NULL, {body} FROM placer_jobs WHERE " OWNED},
     [SQL_LIST] = {.both = LIST("")},
     [SQL_LIST_SUCCEEDED] = {.both = LIST("state = 2 AND")},
-    [SQL_LIST_STATE] = {.both = LIST("state <> 2 AND state = $5 AND")},
+    [SQL_LIST_STATE] = {.both = LIST("state <> 2 AND state = $5 AND " HAS_LABELS("seq") " AND")},
+    [SQL_LIST_LABEL] =
+        {.both = LISTED "seq {among} " LABELLED HAS_LABELS("found.job") " AND " HAS_STATE(
+             STATE_OF_FOUND) " AND {label page} LIMIT $3 {chosen} ORDER BY seq DESC"},
+    [SQL_LIST_PREFIX] = {.both = LISTED
+                         "seq {among} SELECT seq FROM placer_jobs "
+                         "WHERE id >= $7 AND id < $7 || 'g' {chosen} AND owner || '' = $1 "
+                         "AND seq + 0 < $2 AND " HAS_STATE("state") " AND " HAS_LABELS(
+                             "seq") " ORDER BY seq DESC LIMIT $3"},
+    [SQL_COUNT_LABEL] = {.both =
+                             "SELECT count(*) FROM (" LABELLED "{label page} LIMIT $3) AS newest"},
     [SQL_CLAIM] = {.both = CLAIM("lane = $3 AND priority >= $4 ORDER BY priority DESC, seq")},
     [SQL_CLAIM_DUE] = {.both = CLAIM("lane <> 3 AND deadline_at <= {now} + $3 "
                                      "AND body_bytes BETWEEN $4 AND $5 ORDER BY deadline_at")},
@@ -175,10 +204,15 @@ static const struct {
     [SQL_PROBE] = {.sqlite = "UPDATE placer_usage SET probe = randomblob(8)",
                    .postgres = "UPDATE placer_schema SET version = version"},
     [SQL_EXPORT] = {.sqlite = "SELECT " COPIED ", {body}, CASE WHEN state = 1 THEN 0 ELSE state "
-                              "END, seq FROM placer_jobs WHERE seq > $1 ORDER BY seq LIMIT $2"},
-    [SQL_IMPORT] = {.postgres = "INSERT INTO placer_jobs (" COPIED ", body, state, body_bytes) "
-                                "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, "
-                                "$14, $15, $16, $17, $18, length($17)) ON CONFLICT DO NOTHING"},
+                              "END, {details}, seq FROM placer_jobs WHERE seq > $1 "
+                              "ORDER BY seq LIMIT $2"},
+    [SQL_EXPORT_LABELS] = {.sqlite = "SELECT id, label FROM placer_jobs JOIN placer_labels "
+                                     "ON job = seq WHERE seq > $1 AND seq <= $2"},
+    [SQL_IMPORT] = {.postgres =
+                        "INSERT INTO placer_jobs (" COPIED ", body, state, {details}, body_bytes) "
+                        "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, "
+                        "$14, $15, $16, $17, $18, $19, $20, $21, length($17)) "
+                        "ON CONFLICT DO NOTHING"},
 };
 
 /* The text that stands for the start of `*source`, which moves past it. */

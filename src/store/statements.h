@@ -18,6 +18,8 @@ enum statement {
     SQL_COUNT_BY_OWNER,
     SQL_INSERT,
     SQL_INSERT_BODY,
+    SQL_INSERT_DETAILS,
+    SQL_INSERT_LABEL,
     SQL_ANNOUNCE,
     SQL_FIND_KEY,
     SQL_READ,
@@ -25,6 +27,9 @@ enum statement {
     SQL_LIST,
     SQL_LIST_SUCCEEDED,
     SQL_LIST_STATE,
+    SQL_LIST_LABEL,
+    SQL_LIST_PREFIX,
+    SQL_COUNT_LABEL,
     SQL_CLAIM,
     SQL_CLAIM_DUE,
     SQL_NEXT_DEADLINE,
@@ -41,6 +46,7 @@ enum statement {
     SQL_USAGE,
     SQL_PROBE,
     SQL_EXPORT,
+    SQL_EXPORT_LABELS,
     SQL_IMPORT,
     STATEMENTS
 };
@@ -59,11 +65,14 @@ enum column {
     COLUMN_CANCEL_REQUESTED,
     COLUMN_SPENT_MS,
     COLUMN_DEADLINE_MS,
+    COLUMN_ABOUT,
+    COLUMN_REQUEST_ID,
+    COLUMN_TRACEPARENT,
     COLUMN_RESULT,
     COLUMN_EXTRA /* The body; for SQL_FIND_KEY, whether it is the same. */
 };
 
-enum { STATEMENT_SIZE = 2048, EXPORT_COLUMNS = 19 };
+enum { STATEMENT_SIZE = 2048, EXPORT_COLUMNS = 22 };
 
 /* False if this database has no need of the statement. */
 bool statement_text(enum statement statement, enum dialect dialect, char text[STATEMENT_SIZE]);

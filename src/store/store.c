@@ -61,6 +61,7 @@ void store_reply_release(struct store_reply *reply)
 {
     for (size_t i = 0; i < reply->count; i++) {
         free(reply->rows[i].job.result);
+        free(reply->rows[i].job.about);
         free(reply->rows[i].body);
     }
     free(reply->rows);

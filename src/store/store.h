@@ -17,7 +17,8 @@ enum {
      * by closing the connection, which would look like an outage. */
     STORE_MOST_BYTES = 900 << 20,
     STORE_RESULT_HEAD = 8192, /* A list holds only this much of each result. */
-    STORE_CURSOR_SIZE = 33
+    STORE_CURSOR_SIZE = 33,
+    STORE_MOST_LABELS = 16
 };
 
 #define STORE_NO_DEADLINE INT64_MAX
@@ -49,14 +50,15 @@ struct store_config {
 /* In brackets: the members of store_request that each reads. */
 enum store_action {
     /* [id, owner, key, state, error, lane, priority, body, warnings_at, result, age_ms, spent_ms,
-     * deadline_ms]
-     * A job may be stored queued, already claimed, or already ended. Gives the job, or if the key
-     * is taken that key's job, without its result. */
+     * deadline_ms, about, labels, origin]
+     * A job may be stored queued, already claimed, or already ended. Gives the job without its
+     * result and `about`, or if the key is taken that key's job without its result. */
     STORE_INSERT,
     STORE_READ,      /* [id, owner, limit] Only `limit` bytes of the result, unless that is 0. */
     STORE_READ_BODY, /* [id, owner] */
-    STORE_LIST,      /* [owner, state, cursor, limit] Newest first; JOB_STATES for any state. */
-    STORE_CLAIM,     /* [lane, priority, limit] The first jobs of at least that priority. */
+    /* [owner, state, labels, id_prefix, cursor, limit] Newest first; JOB_STATES for any state. */
+    STORE_LIST,
+    STORE_CLAIM, /* [lane, priority, limit] The first jobs of at least that priority. */
     /* [deadline_ms, limit, large_limit] Jobs with no more than that left: up to `limit` whose
        bodies are at most STORE_SMALL_BODY, and `large_limit` others. Sets `next_deadline_ms`. */
     STORE_CLAIM_DUE,
@@ -127,6 +129,11 @@ struct store_request {
     /* If not 0, the key's job also counts as a replay if its body is this much of `body` and then
      * only a closing brace. */
     size_t warnings_at;
+    const char *about;
+    char *const *labels; /* No two alike, and at most STORE_MOST_LABELS. */
+    size_t label_count;
+    const char *id_prefix;       /* Hexadecimal digits, or NULL. */
+    const struct origin *origin; /* May be NULL. */
     enum job_state state;
     enum job_error error;
     enum lane lane;

@@ -6,7 +6,13 @@ from harness import Daemon
 from postgres import Postgres
 
 # The others test what no store has a part in, or choose their own.
-ON_BOTH_STORES = {"test_http_api", "test_http_access", "test_jobs", "test_jobs_durability"}
+ON_BOTH_STORES = {
+    "test_http_api",
+    "test_http_access",
+    "test_jobs",
+    "test_job_names",
+    "test_jobs_durability",
+}
 
 
 def pytest_generate_tests(metafunc):

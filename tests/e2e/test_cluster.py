@@ -1,7 +1,9 @@
 """Several nodes on one PostgreSQL."""
 
+import contextlib
 import re
 import signal
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from urllib.parse import urlsplit
@@ -84,7 +86,7 @@ def test_nodes_that_start_together_migrate_once(tmp_path, url):
     try:
         with ThreadPoolExecutor(len(nodes)) as pool:
             list(pool.map(Daemon.start, nodes))
-        assert sql(url, "SELECT version FROM placer_schema") == ["2"]
+        assert sql(url, "SELECT version FROM placer_schema") == ["3"]
     finally:
         for node in nodes:
             node.close()
@@ -337,7 +339,8 @@ def test_a_wrong_url_is_explained_without_its_password(postgres, template, cause
 def test_copying_an_sqlite_store(start_daemon, start_node, url, tmp_path):
     old = start_daemon(workers=1)
     key = {"Idempotency-Key": "kept"}
-    ended = old.wait(old.submit(small_instance(), headers=key))
+    named = small_instance() | {"name": "né", "labels": {"a": "b"}}
+    ended = old.wait(old.submit(named, headers=key))
     running, queued = old.submit(hard_instance()), old.submit(hard_instance(work_limit=1000))
     copy = partial(run_placerd, "--copy-jobs", "--store", url, "--state-dir")
     assert "in use" in copy(old.state_dir).stderr
@@ -353,6 +356,19 @@ def test_copying_an_sqlite_store(start_daemon, start_node, url, tmp_path):
         ended["id"],
     ]
     assert node.job(ended["id"]) == ended
-    assert node.submit(small_instance(), headers=key) == ended["id"]
+    assert [job["name"] for job in node.get("/v1/jobs?label=a=b").json["jobs"]] == ["né"]
+    assert node.submit(named, headers=key) == ended["id"]
     assert node.wait(queued)["state"] == "succeeded"
+    assert node.logged("job_ended")[0]["request"] == old.logged("job_accepted")[-1]["request"]
     eventually(lambda: node.job(running)["attempts"] == 2)
+
+
+def test_copying_a_store_of_release_1_0(start_node, url, tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "jobs.db")) as db:
+        db.executescript((FIXTURES / "sqlite-1.sql").read_text())
+    assert run_placerd("--copy-jobs", "--store", url, "--state-dir", tmp_path).returncode == 0
+    node = start_node()
+    jobs = node.get("/v1/jobs").json["jobs"]
+    assert [(job["name"], job["size"]) for job in jobs] == [(None, None)] * 5
+    assert node.wait(jobs[0]["id"])["state"] == "succeeded"
+    assert node.submit(small_instance(), headers={"Idempotency-Key": "kept"}) == jobs[-1]["id"]

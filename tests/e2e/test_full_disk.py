@@ -127,3 +127,10 @@ def test_a_store_with_no_room_to_migrate_opens(start_daemon, tmp_path):
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, unlimited)
     eventually(lambda: daemon.get("/readyz").status == 200)
     assert daemon.wait(page["jobs"][0]["id"])["state"] == "succeeded"
+    # It has migrated meanwhile, so a name is as safe as its job.
+    daemon.submit(small_instance() | {"name": "late", "labels": {"a": "b"}})
+    daemon.kill()
+    daemon.prefix = ()
+    assert [job["name"] for job in daemon.start().get("/v1/jobs?label=a=b").json["jobs"]] == [
+        "late"
+    ]

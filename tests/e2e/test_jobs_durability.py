@@ -125,7 +125,7 @@ def load_sql(store_settings, state_dir, script):
             db.executescript(script)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_store_of_an_earlier_release_opens(start_daemon, store_settings, tmp_path, version):
     kind = "postgres" if "store" in store_settings else "sqlite"
     load_sql(store_settings, tmp_path / "old", (FIXTURES / f"{kind}-{version}.sql").read_text())
@@ -143,7 +143,13 @@ def test_a_store_of_an_earlier_release_opens(start_daemon, store_settings, tmp_p
     assert jobs[2]["error"]["code"] == "too_many_attempts"
     assert daemon.get(f"/v1/jobs/{jobs[0]['id']}/instance").json == small_instance()
     assert daemon.submit(small_instance(), headers={"Idempotency-Key": "kept"}) == jobs[0]["id"]
-    assert daemon.wait(daemon.submit(small_instance()))["state"] == "succeeded"
+    new = daemon.wait(daemon.submit(small_instance() | {"labels": {"a": "b"}}))
+    assert new["state"] == "succeeded"
+    assert [job["id"] for job in daemon.get("/v1/jobs?label=a=b").json["jobs"]] == [new["id"]]
+    old = {"name": None, "labels": {}, "problem": None, "size": None}
+    if version >= 3:
+        old |= {"problem": "FAC-LAT", "size": {"services": 2, "processors": 2}}
+    assert [{key: job[key] for key in old} for job in jobs] == [old] * 5
 
 
 def test_a_table_is_retried_across_the_release_that_added_warnings(daemon):

@@ -30,6 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require(charset[0] && strstr(text, charset));
     if (field_is_request_id(text))
         require(!strpbrk(text, "\r\n\" "));
+    if (field_is_traceparent(text))
+        require(strspn(text, "0123456789abcdef-") >= FIELD_TRACEPARENT_BYTES);
     if (field_host_is_trusted(text, ""))
         require(strcasestr(text, "localhost") || text[0] == '[' ||
                 strspn(text, "0123456789.:") == strlen(text));

@@ -128,7 +128,9 @@ static void make_every_call(struct codec_request *submitted, struct codec_reques
     expect(jobs_get(jobs, caller_for(&replies[1]), id, 60000));
     expect(jobs_instance(jobs, caller_for(&replies[2]), id));
     expect(jobs_cancel(jobs, caller_for(&replies[3]), id));
-    expect(jobs_list(jobs, caller_for(&replies[4]), JOB_STATES, 1, NULL));
+    expect(jobs_list(
+        jobs, caller_for(&replies[4]),
+        &(struct jobs_filter){.state = JOB_STATES, .labels = {"a=b"}, .label_count = 1}, 1, NULL));
     expect(jobs_solve(jobs, caller_for(&replies[5]), solved, KINDS));
     jobs_abandon(jobs_get(jobs, caller_for(&replies[6]), id, 60000));
     while (unanswered > 2) /* The two that wait may need the drain to end them. */

@@ -389,6 +389,60 @@ START_TEST(lists_page_from_the_newest)
 }
 END_TEST
 
+static void insert_labelled(const char *id, enum job_state state, char *const *labels, size_t count)
+{
+    struct store_request request = insertion(id, "", state);
+    request.about = "about";
+    request.labels = labels;
+    request.label_count = count;
+    ck_assert_int_eq(ask(request)->outcome, STORE_DONE);
+}
+
+/* So many that the list stops counting them, and prefers the index of states. */
+static void insert_common_label(char *const *label)
+{
+    enum { JOBS = 2000 };
+    static char ids[JOBS][8];
+    struct store_request *requests = calloc(JOBS, sizeof *requests);
+    for (int i = 0; i < JOBS; i++) {
+        snprintf(ids[i], sizeof ids[i], "9%d", i);
+        requests[i] = insertion(ids[i], "", JOB_SUCCEEDED);
+        requests[i].labels = label;
+        requests[i].label_count = 1;
+        requests[i].next = i + 1 < JOBS ? &requests[i + 1] : NULL;
+    }
+    store_apply(store, requests);
+    for (int i = 0; i < JOBS; i++)
+        store_reply_release(&requests[i].reply);
+    free(requests);
+}
+
+#define FILTERED(...) ids_in(ASK(STORE_LIST, .owner = "", .limit = 4, __VA_ARGS__))
+
+START_TEST(every_filter_holds_whichever_index_is_walked)
+{
+    char *const labels[] = {"common", "rare"};
+    insert_common_label(labels);
+    insert_labelled("a", JOB_FAILED, labels, 2);
+    insert_labelled("b", JOB_FAILED, labels, 1);
+    insert_labelled("c", JOB_FAILED, labels + 1, 1);
+    insert_labelled("d", JOB_SUCCEEDED, labels, 2);
+    ck_assert_str_eq(FILTERED(.state = JOB_STATES, .labels = labels, .label_count = 1), "dba9");
+    ck_assert_str_eq(last.reply.rows[0].job.about, "about");
+    ck_assert_str_eq(FILTERED(.state = JOB_STATES, .labels = labels, .label_count = 2), "da");
+    ck_assert_str_eq(FILTERED(.state = JOB_FAILED, .labels = labels, .label_count = 1), "ba");
+    ck_assert_str_eq(FILTERED(.state = JOB_FAILED, .labels = labels, .label_count = 2), "a");
+    ck_assert_str_eq(FILTERED(.state = JOB_FAILED, .id_prefix = "c"), "c");
+    ck_assert_str_eq(FILTERED(.state = JOB_FAILED, .id_prefix = "d"), "");
+    ck_assert_str_eq(
+        FILTERED(.state = JOB_STATES, .id_prefix = "c", .labels = labels, .label_count = 1), "");
+    /* A label that outlived its job would take up the page. */
+    ASK(STORE_DELETE, .id = "d", .owner = "");
+    ck_assert_str_eq(FILTERED(.state = JOB_STATES, .labels = labels, .label_count = 1), "ba99");
+    ck_assert(last.reply.more);
+}
+END_TEST
+
 START_TEST(only_ended_jobs_expire)
 {
     config.result_ttl_ms = 1;
@@ -545,6 +599,7 @@ static TCase *contract(const char *name)
     tcase_add_test(tests, lapsed_leases_make_suspects_and_then_failures);
     tcase_add_test(tests, a_live_lease_is_left_alone);
     tcase_add_test(tests, lists_page_from_the_newest);
+    tcase_add_test(tests, every_filter_holds_whichever_index_is_walked);
     tcase_add_test(tests, only_ended_jobs_expire);
     tcase_add_test(tests, the_size_cap_takes_the_oldest_but_no_fresh_result);
     tcase_add_loop_test(tests, whatever_fails_a_reply_tells_the_truth, 0, 2 * FAULTS);
