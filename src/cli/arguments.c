@@ -33,13 +33,14 @@ static const struct command {
     {"status", "ID", "show a job and its best plan so far", run_status, ANY | DRAWS | CONNECTS},
     {"wait", "ID", "wait for a job to end, and show its plan", run_wait, ANY | DRAWS | CONNECTS},
     {"cancel", "ID", "stop a job, keeping its best plan", run_cancel, ANY | DRAWS | CONNECTS},
+    {"delete", "ID", "stop a job and remove it", run_delete, ANY | CONNECTS},
     {"list", NULL, "list a daemon's jobs, newest first", run_list, ANY | CONNECTS | LISTS},
     {0},
 };
 
 static const struct flag {
     const char *name, *value, *help;
-    enum group group;
+    unsigned groups;
     enum setting setting;  /* Unless there is a parameter. */
     const char *parameter; /* Its name for the codec. */
 } flags[] = {
@@ -103,6 +104,9 @@ static const struct flag {
     {"--min-gain", "X", "keep the current plan unless this fraction is gained", SOLVES,
      .parameter = "min_gain"},
     {"--wait", NULL, "wait for the job, and show its plan", SUBMITS, .setting = SETTING_WAIT},
+    {"--name", "TEXT", "what to call the job", SUBMITS, .parameter = "name"},
+    {"--label", "KEY=VALUE", "a label that the job has; repeat it for several", SUBMITS | LISTS,
+     .parameter = "label"},
     {"--priority", "N", "higher leaves the queue first (0)", SUBMITS, .parameter = "priority"},
     {"--deadline-ms", "N", "end by then, queueing included", SUBMITS, .parameter = "deadline_ms"},
     {"--idempotency-key", "KEY", "submitting again with this key gives the same job", SUBMITS,
@@ -121,8 +125,9 @@ static const struct flag {
     {0},
 };
 
-_Static_assert(sizeof flags / sizeof *flags - SETTING_COUNT + 2 <= MOST_PARAMETERS,
-               "every parameter must fit, with --base and --current");
+_Static_assert(sizeof flags / sizeof *flags - SETTING_COUNT + 2 + CODEC_MOST_LABELS <=
+                   MOST_PARAMETERS,
+               "every parameter must fit, with --base, --current and the labels");
 
 static void print_entry(FILE *out, const char *name, const char *value, int width, const char *help)
 {
@@ -137,7 +142,8 @@ static void print_overview(FILE *out)
           out);
     for (const struct command *command = commands; command->name; command++)
         print_entry(out, command->name, command->operand, 14, command->help);
-    fputs("\nFILE is a JSON instance or a CSV table of services; - is standard input.\n\n"
+    fputs("\nFILE is a JSON instance or a CSV table of services; - is standard input.\n"
+          "ID is a job's id, or as much of its start as no other job has.\n\n"
           "  placer solve pipeline.json\n"
           "  placer solve counters.csv --objective latency --processors edge:1,cloud:8\n"
           "  placer solve apis.csv --objective cost --sample outcomes.csv\n\n"
@@ -150,7 +156,7 @@ static void print_help(const struct command *command)
     printf("Usage: placer %s%s%s [FLAGS]\n  %s\n\nFlags:\n", command->name,
            command->operand ? " " : "", command->operand ? command->operand : "", command->help);
     for (const struct flag *flag = flags; flag->name; flag++) {
-        if (flag->group & command->groups)
+        if (flag->groups & command->groups)
             print_entry(stdout, flag->name, flag->value, 22, flag->help);
     }
     puts("\nExit status: 0 done, 1 failure, 2 usage, 3 invalid input, 4 infeasible, 5 no plan,\n"
@@ -176,7 +182,7 @@ static const struct flag *find_flag(const struct command *command, const char *n
 {
     struct guess guess = {.typed = name};
     for (const struct flag *flag = flags; flag->name; flag++) {
-        bool applies = flag->group & command->groups;
+        bool applies = flag->groups & command->groups;
         if (strcmp(flag->name, name) == 0) {
             if (!applies)
                 complain("%s does not apply to %s", name, command->name);
@@ -192,18 +198,28 @@ static const struct flag *find_flag(const struct command *command, const char *n
     return NULL;
 }
 
-/* The last of a repeated flag counts. */
-static void store(struct arguments *arguments, const struct flag *flag, const char *value)
+/* The last of a repeated flag counts, but labels add up. */
+static bool store(struct arguments *arguments, const struct flag *flag, const char *value)
 {
     if (!flag->parameter) {
         arguments->settings[flag->setting] = value;
-        return;
+        return true;
     }
-    size_t k = 0;
+    bool is_label = strcmp(flag->parameter, "label") == 0;
+    if (is_label && !codec_is_label(value)) {
+        complain("--label takes KEY=VALUE, as in team=search, not \"%s\"", value);
+        return false;
+    }
+    if (is_label && ++arguments->label_count > CODEC_MOST_LABELS) {
+        complain("--label may be given up to %d times", CODEC_MOST_LABELS);
+        return false;
+    }
+    size_t k = is_label ? arguments->parameter_count : 0;
     while (k < arguments->parameter_count && arguments->parameters[k].name != flag->parameter)
         k++;
     arguments->parameters[k] = (struct codec_parameter){flag->parameter, value};
     arguments->parameter_count += k == arguments->parameter_count;
+    return true;
 }
 
 /* Takes the flag at *word, and moves on to its value if that is the next word. Abbreviations are
@@ -226,8 +242,7 @@ static bool take_flag(const struct command *command, char ***word, struct argume
         }
         value = *++*word;
     }
-    store(arguments, flag, value ? value : "true");
-    return true;
+    return store(arguments, flag, value ? value : "true");
 }
 
 static bool take_words(const struct command *command, char **word, struct arguments *arguments)

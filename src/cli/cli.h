@@ -39,7 +39,7 @@ enum setting {
     SETTING_COUNT
 };
 
-enum { MOST_PARAMETERS = 40 };
+enum { MOST_PARAMETERS = 40 + CODEC_MOST_LABELS };
 
 struct arguments {
     enum outcome (*run)(const struct arguments *arguments); /* NULL if there is nothing to do. */
@@ -47,6 +47,7 @@ struct arguments {
     const char *settings[SETTING_COUNT];                    /* NULL unless given. */
     struct codec_parameter parameters[MOST_PARAMETERS];
     size_t parameter_count;
+    size_t label_count; /* Of those. */
 };
 
 /* Prints the help, the version or what is wrong with the command line. */
@@ -60,6 +61,7 @@ enum outcome run_submit(const struct arguments *arguments);
 enum outcome run_status(const struct arguments *arguments);
 enum outcome run_wait(const struct arguments *arguments);
 enum outcome run_cancel(const struct arguments *arguments);
+enum outcome run_delete(const struct arguments *arguments);
 enum outcome run_list(const struct arguments *arguments);
 
 /* Reads and decodes the operand, or reports why not. `file`, unless NULL, gets its bytes. */

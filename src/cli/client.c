@@ -217,8 +217,8 @@ enum outcome client_call(struct client *client, char *path, const struct codec_t
     }
     struct exchange exchange = send_patiently(client);
     json_t *reply = json_loadb(exchange.text.data, exchange.text.length, 0, NULL);
-    if (exchange.code == CURLE_OK && exchange.status / 100 == 2 &&
-        json_object_get(reply, expected)) {
+    bool is_expected = expected ? json_object_get(reply, expected) != NULL : exchange.status == 204;
+    if (exchange.code == CURLE_OK && exchange.status / 100 == 2 && is_expected) {
         json_decref(client->reply);
         codec_text_release(&client->text);
         client->reply = reply;
@@ -228,5 +228,13 @@ enum outcome client_call(struct client *client, char *path, const struct codec_t
     enum outcome outcome = report_failure(client, &exchange, reply);
     json_decref(reply);
     codec_text_release(&exchange.text);
+    return outcome;
+}
+
+enum outcome client_delete(struct client *client, char *path)
+{
+    curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, "DELETE");
+    enum outcome outcome = client_call(client, path, NULL, NULL);
+    curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, NULL);
     return outcome;
 }

@@ -33,5 +33,7 @@ char *client_escaped(struct client *client, const char *text);
  * the member `expected`. Takes over `path`. Failures are reported, except an interruption. */
 enum outcome client_call(struct client *client, char *path, const struct codec_text *body,
                          const char *expected);
+/* Likewise for DELETE, whose reply is empty. */
+enum outcome client_delete(struct client *client, char *path);
 
 #endif

@@ -3,6 +3,7 @@ cli_sources = files(
   'arguments.c',
   'client.c',
   'input.c',
+  'job_id.c',
   'live.c',
   'local.c',
   'main.c',

@@ -1,6 +1,7 @@
 /* The commands that talk to a daemon. */
 #include "cli/answer.h"
 #include "cli/client.h"
+#include "cli/job_id.h"
 #include "cli/live.h"
 #include "cli/view.h"
 #include "codec/document.h"
@@ -13,13 +14,24 @@
 /* A poll is short so that the live line, and the plan that Ctrl-C shows, are fresh. */
 enum { WATCHED_POLL_MS = 200, POLL_MS = 1000, USUAL_LIMIT = 20, PAGE_SIZE = 100 };
 
-static enum outcome call_job(struct client *client, const char *id, const char *ending,
-                             const struct codec_text *body)
+static char *job_path(struct client *client, const char *id, const char *ending)
 {
     char *escaped = client_escaped(client, id);
     char *path = formatted("/v1/jobs/%s%s", escaped, ending);
     free(escaped);
-    return client_call(client, path, body, "state");
+    return path;
+}
+
+/* For the job that the operand names. */
+static enum outcome call_job(struct client *client, const char *ending,
+                             const struct codec_text *body)
+{
+    char *id = NULL;
+    enum outcome outcome = job_id_resolve(client, &id);
+    if (outcome == OUTCOME_OK)
+        outcome = client_call(client, job_path(client, id, ending), body, "state");
+    free(id);
+    return outcome;
 }
 
 static bool is_under_way(json_t *job)
@@ -47,7 +59,7 @@ static enum outcome follow(struct client *client)
     enum outcome outcome = OUTCOME_OK;
     while (outcome == OUTCOME_OK && is_under_way(client->reply)) {
         show_progress(client->reply);
-        outcome = call_job(client, id, poll, NULL);
+        outcome = client_call(client, job_path(client, id, poll), NULL, "state");
     }
     live_clear();
     if (outcome == OUTCOME_OK)
@@ -105,32 +117,53 @@ static enum outcome submit(struct client *client)
 
 static enum outcome show_status(struct client *client)
 {
-    enum outcome outcome = call_job(client, client->arguments->operand, "", NULL);
+    enum outcome outcome = call_job(client, "", NULL);
     return outcome ? outcome : report_job(client->arguments, client->text, client->reply);
 }
 
 static enum outcome await(struct client *client)
 {
-    enum outcome outcome = call_job(client, client->arguments->operand, "", NULL);
+    enum outcome outcome = call_job(client, "", NULL);
     return outcome ? outcome : follow(client);
 }
 
 static enum outcome cancel(struct client *client)
 {
-    enum outcome outcome =
-        call_job(client, client->arguments->operand, "/cancel", &(struct codec_text){0});
+    enum outcome outcome = call_job(client, "/cancel", &(struct codec_text){0});
     return outcome ? outcome : follow(client);
+}
+
+static enum outcome delete_job(struct client *client)
+{
+    char *id = NULL;
+    enum outcome outcome = job_id_resolve(client, &id);
+    if (outcome == OUTCOME_OK)
+        outcome = client_delete(client, job_path(client, id, ""));
+    free(id);
+    return outcome;
+}
+
+/* Takes over `path`, which has a query already. An empty value is left out. */
+static char *with_parameter(struct client *client, char *path, const char *name, const char *value)
+{
+    if (!value || !*value)
+        return path;
+    char *escaped = client_escaped(client, value);
+    char *longer = formatted("%s&%s=%s", path, name, escaped);
+    free(escaped);
+    free(path);
+    return longer;
 }
 
 static enum outcome fetch_page(struct client *client, size_t wanted)
 {
-    const char *given_state = client->arguments->settings[SETTING_STATE];
-    char *state = client_escaped(client, given_state ? given_state : "");
-    char *cursor = client_escaped(client, answer_text(client->reply, "next_cursor"));
-    char *path = formatted("/v1/jobs?limit=%zu%s%s%s%s", wanted < PAGE_SIZE ? wanted : PAGE_SIZE,
-                           *state ? "&state=" : "", state, *cursor ? "&cursor=" : "", cursor);
-    free(cursor);
-    free(state);
+    const struct arguments *arguments = client->arguments;
+    char *path = formatted("/v1/jobs?limit=%zu", wanted < PAGE_SIZE ? wanted : PAGE_SIZE);
+    path = with_parameter(client, path, "state", arguments->settings[SETTING_STATE]);
+    path = with_parameter(client, path, "cursor", answer_text(client->reply, "next_cursor"));
+    for (size_t k = 0; k < arguments->parameter_count; k++)
+        path = with_parameter(client, path, arguments->parameters[k].name,
+                              arguments->parameters[k].value);
     return client_call(client, path, NULL, "jobs");
 }
 
@@ -201,6 +234,11 @@ enum outcome run_wait(const struct arguments *arguments)
 enum outcome run_cancel(const struct arguments *arguments)
 {
     return with_client(arguments, cancel);
+}
+
+enum outcome run_delete(const struct arguments *arguments)
+{
+    return with_client(arguments, delete_job);
 }
 
 enum outcome run_list(const struct arguments *arguments)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS_FOR_DATES = 96 };
+enum { COLUMNS_FOR_DATES = 100 };
 
 static int digits_for(const struct look *look)
 {
@@ -256,30 +256,58 @@ void view_job(json_t *job)
     else
         put_fact("job", title);
     free(title);
+    if (*answer_text(job, "name"))
+        put_fact("name", answer_text(job, "name"));
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(job, "labels"), key, value) {
+        char *label =
+            formatted("%s=%s", key, json_is_string(value) ? json_string_value(value) : "");
+        put_fact("label", label);
+        free(label);
+    }
     if (json_is_object(error))
         put_fact("error", answer_text(error, "detail"));
     if (json_is_object(result))
         view_answer(result, false);
 }
 
+static const char *or_dash(const char *text)
+{
+    return *text ? text : "-";
+}
+
+static void add_job_row(struct sheet *sheet, json_t *job, const struct look *look)
+{
+    json_t *result = json_object_get(job, "result");
+    json_t *size = json_object_get(job, "size");
+    /* On a terminal, a prefix of the id leaves room for the name. */
+    char *id = formatted(look->is_terminal ? "%.8s" : "%s", answer_text(job, "id"));
+    char *created = formatted("%.19sZ", answer_text(job, "created_at"));
+    char *counts = json_is_object(size) ? formatted("%.0fx%.0f", answer_number(size, "services"),
+                                                    answer_number(size, "processors"))
+                                        : formatted("-");
+    /* A job of release 1.0 names its problem only in its result. */
+    const char *problem = answer_text(json_is_object(size) ? job : result, "problem");
+    struct figure value = answer_measure(result, answer_objective(result),
+                                         answer_number(result, "value"), digits_for(look));
+    SHEET_ROW(sheet, id, answer_text(job, "state"), created, or_dash(answer_text(result, "status")),
+              value.text, percent(answer_number(result, "gap")).text, or_dash(problem), counts,
+              or_dash(answer_text(job, "name")));
+    free(counts);
+    free(created);
+    free(id);
+}
+
+/* Scripts count the columns, so new ones go at the end. */
 void view_jobs(json_t *jobs)
 {
     struct look look = look_of(stdout);
     bool has_dates = !look.is_terminal || look.columns >= COLUMNS_FOR_DATES;
-    struct sheet sheet = {.alignments = "llllrr"};
-    SHEET_ROW(&sheet, "ID", "STATE", has_dates ? "CREATED" : "", "STATUS", "VALUE", "GAP");
-    for (size_t k = 0; k < json_array_size(jobs); k++) {
-        json_t *job = json_array_get(jobs, k);
-        json_t *result = json_object_get(job, "result");
-        char *created = formatted("%.19sZ", answer_text(job, "created_at"));
-        const char *status = answer_text(result, "status");
-        SHEET_ROW(&sheet, answer_text(job, "id"), answer_text(job, "state"),
-                  has_dates ? created : "", *status ? status : "-",
-                  answer_measure(result, answer_objective(result), answer_number(result, "value"),
-                                 digits_for(&look))
-                      .text,
-                  percent(answer_number(result, "gap")).text);
-        free(created);
-    }
+    struct sheet sheet = {.alignments = "llllrrlrl"};
+    SHEET_ROW(&sheet, "ID", "STATE", has_dates ? "CREATED" : NULL, "STATUS", "VALUE", "GAP",
+              "PROBLEM", "SIZE", "NAME");
+    for (size_t k = 0; k < json_array_size(jobs); k++)
+        add_job_row(&sheet, json_array_get(jobs, k), &look);
     sheet_print(&sheet, &look);
 }

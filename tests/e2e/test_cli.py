@@ -14,7 +14,7 @@ EDGE = EXAMPLES / "edge-to-cloud.json"
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((ROOT / "api" / "instance.schema.json").read_text())
 )
-COMMANDS = "solve frontier evaluate validate submit status wait cancel list".split()
+COMMANDS = "solve frontier evaluate validate submit status wait cancel delete list".split()
 TABLE = "name,selectivity,cost,cost edge,cost cloud\ngeofence,0.2,4,,\nclassify,0.5,,-,6\n"
 HOSTILE = "<b>&\x1b[2J\u202e\x9b\n"
 

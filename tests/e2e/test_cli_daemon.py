@@ -1,7 +1,9 @@
 """The commands that talk to a daemon."""
 
+import contextlib
 import json
 import socket
+import sqlite3
 
 import pytest
 from cli_support import EXAMPLES, Terminal, on_terminal, placer, placer_json, saved
@@ -147,6 +149,39 @@ def test_the_list_follows_pages_up_to_its_limit(daemon):
     assert [job["id"] for job in jobs] == ids[::-1][:103]
     assert len(placer("list", env=env).stdout.splitlines()) == 1 + 20
     assert placer_json("list", "--state", "failed", env=env)["jobs"] == []
+
+
+def test_names_and_labels_from_submit_to_list(daemon):
+    env = {"PLACER_URL": daemon.url}
+    words = ["--name", "007 \x1b[2J", "--label", "a=1&b", "--label=c=x=y", "--wait"]
+    job = placer_json("submit", "-", *words, stdin=small_instance(), env=env)
+    assert (job["name"], job["labels"]) == ("007 \x1b[2J", {"a": "1&b", "c": "x=y"})
+    daemon.submit(small_instance() | {"labels": {"c": "x=y"}})
+    _, row = placer("list", "--label=a=1&b", "--label=c=x=y", env=env).stdout.splitlines()
+    assert row.split()[:2] == [job["id"], "succeeded"]
+    assert row.split()[3:] == ["optimal", "7.3", "0%", "FAC-LAT", "2x2", "007", "\\u001b[2J"]
+    shown = placer("status", job["id"], env=env).stdout
+    assert "name        007 \\u001b[2J\nlabel       a=1&b\n" in shown
+    assert "KEY=VALUE" in placer("list", "--label", "a", env=env, status=2).stderr
+    assert "16" in placer("list", *["--label=a=b"] * 17, env=env, status=2).stderr
+
+
+def test_a_unique_prefix_stands_for_an_id(daemon):
+    env = {"PLACER_URL": daemon.url}
+    ids = ["abcd" + digit * 28 for digit in "01"]
+    renamed = [(wanted, daemon.wait(daemon.submit(small_instance()))["id"]) for wanted in ids]
+    with contextlib.closing(sqlite3.connect(daemon.state_dir / "jobs.db")) as db, db:
+        db.executemany("UPDATE placer_jobs SET id = ? WHERE id = ?", renamed)
+    for command in ("status", "wait", "cancel"):
+        assert placer_json(command, "abcd1", env=env)["id"] == ids[1]
+    assert "too short" in placer("delete", "abc", env=env, status=2).stderr
+    refusal = placer("delete", "abcd", env=env, status=2).stderr
+    assert all(word in refusal for word in ("ambiguous", *ids))
+    assert placer("delete", "abcd0", env=env).stdout == ""
+    assert placer_json("delete", "abcd0", env=env, status=6)["code"] == "not_found"
+    assert placer_json("status", "abcd", env=env)["id"] == ids[1]
+    placer("delete", ids[1], env=env)
+    assert daemon.get("/v1/jobs").json["jobs"] == []
 
 
 def test_the_list_fits_a_terminal(daemon):

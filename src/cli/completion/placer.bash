@@ -15,7 +15,7 @@ _placer() {
         --replicas --prices --split --occupies --max-replicas --decimal --encoding"
     local solves="--time-limit-ms --gap --work-limit --seed --threads --explain --frontier-points
         --frontier-against --min-gain"
-    local submits="--wait --priority --deadline-ms --idempotency-key"
+    local submits="--wait --name --label --priority --deadline-ms --idempotency-key"
     local connects="--url --token --ca-file --timeout"
     local flags="--json --help" takes_file=false
     case ${COMP_WORDS[1]} in
@@ -24,7 +24,8 @@ _placer() {
     validate) flags+=" $reads $solves" takes_file=true ;;
     submit) flags+=" --svg $reads $solves $submits $connects" takes_file=true ;;
     status | wait | cancel) flags+=" --svg $connects" ;;
-    list) flags+=" --state --limit $connects" ;;
+    delete) flags+=" $connects" ;;
+    list) flags+=" --state --label --limit $connects" ;;
     esac
 
     local words=
@@ -38,7 +39,7 @@ _placer() {
     --*) return ;;
     esac
     if ((COMP_CWORD == 1)); then
-        words="solve frontier evaluate validate submit status wait cancel list --help --version"
+        words="solve frontier evaluate validate submit status wait cancel delete list --help --version"
     elif [[ $current == -* ]]; then
         words=$flags
     fi

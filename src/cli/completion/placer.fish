@@ -10,9 +10,10 @@ complete -c placer -n __fish_use_subcommand -a submit -d "give a daemon a job, a
 complete -c placer -n __fish_use_subcommand -a status -d "show a job and its best plan so far"
 complete -c placer -n __fish_use_subcommand -a wait -d "wait for a job to end, and show its plan"
 complete -c placer -n __fish_use_subcommand -a cancel -d "stop a job, keeping its best plan"
+complete -c placer -n __fish_use_subcommand -a delete -d "stop a job and remove it"
 complete -c placer -n __fish_use_subcommand -a list -d "list a daemon's jobs, newest first"
 
-set -l any "__fish_seen_subcommand_from solve frontier evaluate validate submit status wait cancel list"
+set -l any "__fish_seen_subcommand_from solve frontier evaluate validate submit status wait cancel delete list"
 complete -c placer -n $any -l json -d "print JSON, as the HTTP API does"
 complete -c placer -n $any -l help -d "show this help"
 
@@ -58,15 +59,19 @@ complete -c placer -n $solves -l min-gain -x -d "keep the current plan unless th
 
 set -l submits "__fish_seen_subcommand_from submit"
 complete -c placer -n $submits -l wait -d "wait for the job, and show its plan"
+complete -c placer -n $submits -l name -x -d "what to call the job"
 complete -c placer -n $submits -l priority -x -d "higher leaves the queue first"
 complete -c placer -n $submits -l deadline-ms -x -d "end by then, queueing included"
 complete -c placer -n $submits -l idempotency-key -x -d "submitting again with this key gives the same job"
 
-set -l connects "__fish_seen_subcommand_from submit status wait cancel list"
+set -l connects "__fish_seen_subcommand_from submit status wait cancel delete list"
 complete -c placer -n $connects -l url -x -d "the daemon"
 complete -c placer -n $connects -l token -x -d "a bearer token"
 complete -c placer -n $connects -l ca-file -r -F -d "certificates to trust"
 complete -c placer -n $connects -l timeout -x -d "give up after this long"
+
+set -l labels "__fish_seen_subcommand_from submit list"
+complete -c placer -n $labels -l label -x -d "KEY=VALUE: a label that the job has"
 
 set -l lists "__fish_seen_subcommand_from list"
 complete -c placer -n $lists -l state -x -a "queued running succeeded failed cancelled" -d "queued, running, succeeded, failed or cancelled"
