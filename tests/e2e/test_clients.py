@@ -293,3 +293,23 @@ def test_a_generated_typescript_client_compiles_and_runs_a_job(daemon, tmp_path)
         "value": pytest.approx(7.3),
         "plan": [["geofence"], ["classify"]],
     }
+
+
+def test_listing_and_deleting(daemon):
+    labels = {"team": "a b&c+d"}
+    ids = [daemon.submit(small_instance() | {"labels": each}) for each in (labels, labels, {})]
+
+    async def second_page(cursor):
+        async with AsyncClient(daemon.url) as client:
+            await client.delete(ids[1])
+            return await client.list(labels=labels, cursor=cursor)
+
+    with Client(daemon.url) as client:
+        page = client.list(labels=labels, limit=1)
+        assert [job["id"] for job in page["jobs"]] == [ids[1]]
+        assert [job["id"] for job in asyncio.run(second_page(page["next_cursor"]))["jobs"]] == ids[
+            :1
+        ]
+        assert client.list(state="failed") == {"jobs": [], "next_cursor": None}
+        with pytest.raises(ApiError, match="job"):
+            client.delete(ids[1])

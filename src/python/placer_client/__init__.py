@@ -1,6 +1,6 @@
 """A client for placerd, and a kit that profiles and runs filters, on the standard library alone."""
 
-from .answers import Call, Evaluation, Fault, InputWarning, Job, Result, Stage, Violation
+from .answers import Call, Evaluation, Fault, InputWarning, Job, JobList, Result, Stage, Violation
 from .async_client import AsyncClient
 from .calling import Counters
 from .client import Client
@@ -23,6 +23,7 @@ __all__ = [
     "FilterError",
     "InputWarning",
     "Job",
+    "JobList",
     "Pipeline",
     "PlacerError",
     "Remote",

@@ -104,8 +104,23 @@ class Result(TypedDict, total=False):
     warnings: list[InputWarning]
 
 
-class Job(TypedDict):
-    """While it runs, and after a cancel, `result` is the best plan so far."""
+class Size(TypedDict):
+    services: int
+    processors: int
+
+
+class _JobExtras(TypedDict, total=False):
+    name: str | None
+    labels: dict[str, str]
+    problem: str | None
+    size: Size | None
+
+
+class Job(_JobExtras):
+    """While it runs, and after a cancel, `result` is the best plan so far.
+
+    A daemon of release 1.0 sends no `name`, `labels`, `problem` or `size`.
+    """
 
     id: str
     state: Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -116,3 +131,10 @@ class Job(TypedDict):
     attempts: int
     result: Result | None
     error: dict[str, Any] | None
+
+
+class JobList(TypedDict):
+    """A page of jobs, whose results leave out the plan. `next_cursor` is None on the last."""
+
+    jobs: list[Job]
+    next_cursor: str | None

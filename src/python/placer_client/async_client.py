@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from .answers import Evaluation, Job, Result
+from .answers import Evaluation, Job, JobList, Result
 from .client import END_STATES, LONG_POLL_SECONDS, Client
 from .connections import MOST_IDLE
 from .errors import Unreachable, WaitTimeout
@@ -81,6 +81,23 @@ class AsyncClient:
 
     async def cancel(self, job_id: str, *, deadline: float = math.inf) -> Job:
         return await self._call(functools.partial(self._client.cancel, job_id), deadline)
+
+    async def delete(self, job_id: str, *, deadline: float = math.inf) -> None:
+        await self._call(functools.partial(self._client.delete, job_id), deadline)
+
+    async def list(
+        self,
+        *,
+        state: str | None = None,
+        labels: Mapping[str, str] | None = None,
+        limit: int = 50,
+        cursor: str | None = None,
+        deadline: float = math.inf,
+    ) -> JobList:
+        page = functools.partial(
+            self._client.list, state=state, labels=labels, limit=limit, cursor=cursor
+        )
+        return await self._call(page, deadline)
 
     async def _call(self, method: Callable[..., Answer], deadline: float) -> Answer:
         """The deadline covers the wait for a thread too."""

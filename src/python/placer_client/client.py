@@ -11,9 +11,9 @@ import uuid
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any, cast
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
-from .answers import Evaluation, Job, Result
+from .answers import Evaluation, Job, JobList, Result
 from .connections import Connections
 from .errors import ApiError, PlacerError, Unreachable, WaitTimeout
 
@@ -112,6 +112,25 @@ class Client:
         """Stops the job, which keeps its best plan."""
         return cast(Job, self._call("POST", _job_path(job_id) + "/cancel", deadline=deadline))
 
+    def delete(self, job_id: str, *, deadline: float = math.inf) -> None:
+        """Stops the job and removes it."""
+        self._call("DELETE", _job_path(job_id), deadline=deadline)
+
+    def list(
+        self,
+        *,
+        state: str | None = None,
+        labels: Mapping[str, str] | None = None,
+        limit: int = 50,
+        cursor: str | None = None,
+        deadline: float = math.inf,
+    ) -> JobList:
+        """A page of the jobs that have all of `labels`, newest first."""
+        query = [("state", state), ("limit", str(limit)), ("cursor", cursor)]
+        query += [("label", f"{key}={value}") for key, value in (labels or {}).items()]
+        path = "/v1/jobs?" + urlencode([pair for pair in query if pair[1]], quote_via=quote)
+        return cast(JobList, self._call("GET", path, deadline=deadline))
+
     def _call(
         self,
         method: str,
@@ -194,6 +213,8 @@ def _retry_after_seconds(header: str | None) -> float:
 
 
 def _decode(response: http.client.HTTPResponse, text: bytes) -> dict[str, Any]:
+    if response.status == 204:
+        return {}
     try:
         answer = json.loads(text)
     except ValueError:
