@@ -127,8 +127,8 @@ bool codec_is_label(const char *text);
 struct codec_request {
     placer_instance *instance; /* Finished and valid. */
     placer_options *options;   /* PLACER_DEADLINE_MS is `deadline_ms`: take off the time queued. */
+    double deadline_ms;        /* From receipt; INFINITY if there is none. */
     int priority;
-    double deadline_ms; /* From receipt; INFINITY if there is none. */
     bool has_current_plan;
     const char *time_unit; /* Static text; NULL if the instance names none. */
     char *name;            /* NULL if it has none. */
