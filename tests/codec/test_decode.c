@@ -36,7 +36,7 @@ static const struct {
     {WITH("'time_limit_ms':5"), "/time_limit_ms", "belongs inside 'options'"},
     {WITH("'links':[]"), "/links", "one entry more"},
     {WITH("'links':[0,1]"), "/links", "3 entries"},
-    {WITH("'links':[0,'1',0]"), "/links/1", "a number, {bandwidth, delay, price}, a bandwidth"},
+    {WITH("'links':[0,'1',0]"), "/links/1", "a number, {bandwidth, delay, price}, '100Mbit/s'"},
     {WITH("'links':[0,{'bandwidth':0},0]"), "/links/1/bandwidth", "above 0"},
     {WITH("'links':[0,{'price':-1},0]"), "/links/1/price", "0 or more"},
     {WITH("'links':[0,{'price':'1'},0]"), "/links/1/price", "must be a number"},

@@ -405,7 +405,7 @@ static void insert_common_label(char *const *label)
     static char ids[JOBS][8];
     struct store_request *requests = calloc(JOBS, sizeof *requests);
     for (int i = 0; i < JOBS; i++) {
-        snprintf(ids[i], sizeof ids[i], "9%d", i);
+        snprintf(ids[i], sizeof ids[i], "9%u", (unsigned)i % 10000);
         requests[i] = insertion(ids[i], "", JOB_SUCCEEDED);
         requests[i].labels = label;
         requests[i].label_count = 1;

@@ -191,7 +191,8 @@ double least_quota_load(const struct vendors *vendors, const struct problem *pro
     int count = list_by_quota(vendors, stage, order);
     assert(count == stage.count);
     *work += (uint64_t)count * ((uint64_t)vendors->user_count + 6);
-    struct sequencing search;
+    struct sequencing search = {vendors, &problem->cost[cell(problem->n, stage.u, 0)], stage,
+                                .best_order = order, .best = INFINITY};
     double least = 0;
     double rows = stage.rows;
     for (int k = 0; k < count; k++) {
@@ -201,12 +202,6 @@ double least_quota_load(const struct vendors *vendors, const struct problem *pro
     memcpy(order, stage.members, (size_t)count * sizeof *order);
     if (count >= WORD_BITS)
         return least;
-    search.vendors = vendors;
-    search.cost = &problem->cost[cell(problem->n, stage.u, 0)];
-    search.stage = stage;
-    search.best_order = order;
-    search.best = INFINITY;
-    search.work = 0;
     find_leaders(&search);
     struct progress start = {((uint64_t)1 << count) - 1, .rows = stage.rows};
     try_orders(&search, start, start);
