@@ -291,7 +291,10 @@ pageTest("tables and JSON load as spreadsheets and editors save them", async (pa
 });
 
 pageTest("warnings are shown as text, beside the tables and the plan", async (page) => {
-  await load(page, "<b>Monday</b>\nname,rows in,rows out,time,on\na,900,800,1,cloud\nb,36,0,1,cloud");
+  await load(
+    page,
+    "<b>Monday</b>\nname,rows in,rows out,time,on\na,900,800,1,cloud\nb,36,0,1,cloud",
+  );
   await shows(page, "#warnings", 'Row 1 ("<b>Monday</b>") is left out');
   await solve(page);
   await shows(page, "#result .warning", /Row 1.*saw 4% of the rows/);
