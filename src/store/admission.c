@@ -19,7 +19,7 @@ static struct load sum(struct load a, struct load b)
 
 static struct load load_of(const struct store_request *request)
 {
-    return (struct load){1, (int64_t)request->body_length};
+    return (struct load){1, store_request_charge(request)};
 }
 
 static bool read_load(void *context, const struct sql_value *columns)

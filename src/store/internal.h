@@ -34,6 +34,9 @@ struct store {
  * and tells the other nodes about the rest. */
 void admission_decide(struct store *store, struct store_request *requests);
 
+/* What an insert counts against the caps on bytes, besides its result. */
+int64_t store_request_charge(const struct store_request *request);
+
 /* Runs a request's statements. */
 void store_request_send(struct store *store, struct store_request *request);
 /* After the commit: completes its reply. */

@@ -2,6 +2,7 @@
  * filters on each. */
 #include "store/cursor.h"
 #include "store/internal.h"
+#include "store/labels.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -65,8 +66,11 @@ void listing_send(struct driver *driver, struct store_request *request, struct s
                                            [LABEL_COUNT] =
                                                sql_integer((int64_t)request->label_count),
                                            [KEY] = sql_blob(NULL)};
+    struct label_hash hashes[STORE_MOST_LABELS];
     for (size_t k = 0; k < STORE_MOST_LABELS; k++)
-        values[LABELS + k] = sql_blob(k < request->label_count ? request->labels[k] : NULL);
+        values[LABELS + k] = k < request->label_count
+                                 ? label_hashed(driver, request->labels[k], &hashes[k])
+                                 : sql_blob(NULL);
     enum statement statement = choose_statement(driver, request, values);
     /* One job more than a page, to learn whether another page follows. */
     values[LIMIT] = sql_integer(request->limit + 1);

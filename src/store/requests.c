@@ -1,5 +1,6 @@
 /* From requests to statements, and from rows to replies. */
 #include "store/internal.h"
+#include "store/labels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,6 +90,13 @@ static bool read_job_of_key(void *context, const struct sql_value *columns)
     return read_job(reply, columns);
 }
 
+int64_t store_request_charge(const struct store_request *request)
+{
+    size_t about_length = request->about ? strlen(request->about) : 0;
+    return (int64_t)(request->body_length + about_length +
+                     request->label_count * LABEL_INDEX_BYTES);
+}
+
 static void send_insert(struct store *store, struct store_request *request)
 {
     struct driver *driver = store->driver;
@@ -113,13 +121,14 @@ static void send_insert(struct store *store, struct store_request *request)
                 sql_integer(request->error), sql_integer(request->lane),
                 sql_integer(request->priority), sql_integer(request->age_ms),
                 sql_integer(request->spent_ms), sql_integer(term), deadline,
-                sql_integer((int64_t)request->body_length),
+                sql_integer(store_request_charge(request)),
                 sql_bytes(request->result, request->result_length), body, about, request_id, trace);
         SQL_RUN(driver, SQL_INSERT_BODY, (struct sql_sink){0}, body);
         SQL_RUN(driver, SQL_INSERT_DETAILS, (struct sql_sink){0}, about, request_id, trace);
+        struct label_hash hash;
         for (size_t k = 0; k < request->label_count; k++)
             SQL_RUN(driver, SQL_INSERT_LABEL, (struct sql_sink){0}, sql_text(request->id),
-                    sql_blob(request->labels[k]));
+                    label_hashed(driver, request->labels[k], &hash));
     }
     /* A replay needs no room, so it is looked for even when the queue is full. */
     struct sql_sink earlier = {.row = read_job_of_key, .context = reply};

@@ -1,6 +1,7 @@
 #include "store/schema.h"
 
-/* Times are milliseconds since 1970. placer_usage adds up to the bytes of the ended jobs. */
+/* Times are milliseconds since 1970. placer_usage adds up to the bytes of the ended jobs.
+ * body_bytes is what store_request_charge() gave, which may be more than the body's length. */
 #define COLUMNS                                                                                    \
     "id text NOT NULL UNIQUE, owner text NOT NULL, state integer NOT NULL, "                       \
     "error integer NOT NULL, lane integer NOT NULL, priority bigint NOT NULL, "                    \

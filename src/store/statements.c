@@ -18,6 +18,7 @@ static const struct {
     {"{now}", {"now_ms()", "(date_part('epoch', now()) * 1000)::bigint"}},
     /* SQLite rewrites a whole row at each update, so it keeps bodies and details apart. */
     {"{body}", {"(SELECT body FROM placer_bodies WHERE job = seq)", "body"}},
+    {"{body length}", {"(SELECT length(body) FROM placer_bodies WHERE job = seq)", "length(body)"}},
     {"{details}",
      {DETAIL("about") ", " DETAIL("request_id") ", " DETAIL("traceparent"),
       "about, request_id, traceparent"}},
@@ -121,12 +122,12 @@ static const struct {
     [SQL_INSERT_LABEL] = {.both = "INSERT INTO placer_labels SELECT seq, $2, owner "
                                   "FROM placer_jobs WHERE id = $1 ON CONFLICT DO NOTHING"},
     [SQL_ANNOUNCE] = {.postgres = "SELECT pg_notify('placer_jobs', $1)"},
-    [SQL_FIND_KEY] = {.both =
-                          "SELECT " JOB ", NULL, CASE WHEN {body} = $4 THEN 1 "
-                          "WHEN body_bytes - 1 = $5 AND substr({body}, 1, CAST($5 AS integer)) = "
-                          "substr($4, 1, CAST($5 AS integer)) THEN 1 ELSE 0 END "
-                          "FROM placer_jobs WHERE idempotency_key = $1 AND owner || '' = $2 "
-                          "AND id <> $3"},
+    [SQL_FIND_KEY] = {.both = "SELECT " JOB ", NULL, CASE WHEN {body} = $4 THEN 1 "
+                              "WHEN {body length} - 1 = $5 "
+                              "AND substr({body}, 1, CAST($5 AS integer)) = "
+                              "substr($4, 1, CAST($5 AS integer)) THEN 1 ELSE 0 END "
+                              "FROM placer_jobs WHERE idempotency_key = $1 AND owner || '' = $2 "
+                              "AND id <> $3"},
     [SQL_READ] = {.both = "SELECT " JOB ", substr(result, 1, CAST($3 AS integer)) "
                           "FROM placer_jobs WHERE " OWNED},
     [SQL_READ_BODY] = {.both = "SELECT " JOB ", NULL, {body} FROM placer_jobs WHERE " OWNED},
@@ -145,7 +146,7 @@ static const struct {
                              "SELECT count(*) FROM (" LABELLED "{label page} LIMIT $3) AS newest"},
     [SQL_CLAIM] = {.both = CLAIM("lane = $3 AND priority >= $4 ORDER BY priority DESC, seq")},
     [SQL_CLAIM_DUE] = {.both = CLAIM("lane <> 3 AND deadline_at <= {now} + $3 "
-                                     "AND body_bytes BETWEEN $4 AND $5 ORDER BY deadline_at")},
+                                     "AND {body length} BETWEEN $4 AND $5 ORDER BY deadline_at")},
     [SQL_NEXT_DEADLINE] = {.both = "SELECT deadline_at - {now} FROM placer_jobs WHERE state = 0 "
                                    "AND lane <> 3 AND deadline_at IS NOT NULL "
                                    "ORDER BY deadline_at LIMIT 1"},
@@ -204,14 +205,14 @@ static const struct {
     [SQL_PROBE] = {.sqlite = "UPDATE placer_usage SET probe = randomblob(8)",
                    .postgres = "UPDATE placer_schema SET version = version"},
     [SQL_EXPORT] = {.sqlite = "SELECT " COPIED ", {body}, CASE WHEN state = 1 THEN 0 ELSE state "
-                              "END, {details}, seq FROM placer_jobs WHERE seq > $1 "
+                              "END, {details}, body_bytes, seq FROM placer_jobs WHERE seq > $1 "
                               "ORDER BY seq LIMIT $2"},
     [SQL_EXPORT_LABELS] = {.sqlite = "SELECT id, label FROM placer_jobs JOIN placer_labels "
                                      "ON job = seq WHERE seq > $1 AND seq <= $2"},
     [SQL_IMPORT] = {.postgres =
                         "INSERT INTO placer_jobs (" COPIED ", body, state, {details}, body_bytes) "
                         "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, "
-                        "$14, $15, $16, $17, $18, $19, $20, $21, length($17)) "
+                        "$14, $15, $16, $17, $18, $19, $20, $21, $22) "
                         "ON CONFLICT DO NOTHING"},
 };
 

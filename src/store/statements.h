@@ -72,7 +72,7 @@ enum column {
     COLUMN_EXTRA /* The body; for SQL_FIND_KEY, whether it is the same. */
 };
 
-enum { STATEMENT_SIZE = 2048, EXPORT_COLUMNS = 22 };
+enum { STATEMENT_SIZE = 2048, EXPORT_COLUMNS = 23 };
 
 /* False if this database has no need of the statement. */
 bool statement_text(enum statement statement, enum dialect dialect, char text[STATEMENT_SIZE]);

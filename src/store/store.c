@@ -95,7 +95,7 @@ static void note_failure(struct store *store, const struct store_request *reques
     if (fault == STORE_TOO_LARGE)
         return;
     if (fault == STORE_NO_ROOM) {
-        int64_t bytes = (int64_t)(request->body_length + request->result_length);
+        int64_t bytes = store_request_charge(request) + (int64_t)request->result_length;
         store->lacking_bytes =
             MAX(store->lacking_bytes, MIN(LEAST_PROBE_BYTES + bytes, MOST_PROBE_BYTES));
     }

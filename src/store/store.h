@@ -38,8 +38,9 @@ struct store_config {
     const char *url;       /* For PostgreSQL, unless NULL or empty. */
     int64_t queue_limit;
     int64_t owner_queue_limit; /* Not applied to the owner "". */
-    /* The bodies of the queued jobs, or 0 for no limit. An owner other than "" may fill half. So
-     * that no job is refused for ever, an empty queue or share takes one of any size. */
+    /* The bodies, names and labels of the queued jobs, or 0 for no limit. An owner other than ""
+     * may fill half. So that no job is refused for ever, an empty queue or share takes one of any
+     * size. */
     int64_t queue_bytes;
     int64_t result_ttl_ms;
     int64_t result_bytes;

@@ -166,6 +166,18 @@ def test_names_and_labels_from_submit_to_list(daemon):
     assert "16" in placer("list", *["--label=a=b"] * 17, env=env, status=2).stderr
 
 
+def test_the_largest_labels_take_about_the_room_that_they_are_charged(daemon):
+    labels = "&".join(f"label={n:064}={'v' * 256}" for n in range(16))
+    for _ in range(30):
+        assert daemon.post(f"/v1/jobs?wait_ms=5000&{labels}", small_instance()).status == 200
+    with contextlib.closing(sqlite3.connect(daemon.state_dir / "jobs.db")) as db:
+        [(charged, used)] = db.execute(
+            "SELECT bytes, (page_count - freelist_count) * page_size "
+            "FROM placer_usage, pragma_page_count, pragma_freelist_count, pragma_page_size"
+        )
+    assert used < 1.5 * charged
+
+
 def test_a_unique_prefix_stands_for_an_id(daemon):
     env = {"PLACER_URL": daemon.url}
     ids = ["abcd" + digit * 28 for digit in "01"]

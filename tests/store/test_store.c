@@ -1,5 +1,6 @@
 /* The store's contract. Every test runs on SQLite and on PostgreSQL. */
 #include "store/faults.h"
+#include "store/labels.h"
 #include "store/places.h"
 #include "store/store.h"
 #include "support/suite.h"
@@ -443,6 +444,35 @@ START_TEST(every_filter_holds_whichever_index_is_walked)
 }
 END_TEST
 
+START_TEST(names_and_labels_count_against_both_caps)
+{
+    char *const labels[] = {"a=1", "b=2"};
+    struct store_request request = insertion("b", "", JOB_QUEUED);
+    int64_t charge = (int64_t)(request.body_length + strlen("about")) + 2L * LABEL_INDEX_BYTES;
+    config.queue_bytes = 2 * charge - 1;
+    reopen();
+    insert_labelled("a", JOB_QUEUED, labels, 2);
+    request.about = "about";
+    request.labels = labels;
+    request.label_count = 2;
+    ck_assert_int_eq(ask(request)->outcome, STORE_QUEUE_BYTES_FULL);
+    ASK(STORE_CANCEL, .id = "a", .owner = "");
+    ck_assert_int_eq(ASK(STORE_EXPIRE, .limit = 0)->total, charge);
+    ASK(STORE_DELETE, .id = "a", .owner = "");
+    ck_assert_int_eq(ASK(STORE_EXPIRE, .limit = 0)->total, 0);
+}
+END_TEST
+
+START_TEST(a_replay_is_judged_by_the_body_and_not_by_the_charge)
+{
+    ASK(STORE_INSERT, .id = "a", .owner = "", .key = "k", .about = "about", .body = "{1}",
+        .body_length = 3);
+    ASK(STORE_INSERT, .id = "b", .owner = "", .key = "k", .body = "{1,2}", .body_length = 5,
+        .warnings_at = 2);
+    ck_assert_int_eq(last.reply.outcome, STORE_REPLAYED);
+}
+END_TEST
+
 START_TEST(only_ended_jobs_expire)
 {
     config.result_ttl_ms = 1;
@@ -600,6 +630,8 @@ static TCase *contract(const char *name)
     tcase_add_test(tests, a_live_lease_is_left_alone);
     tcase_add_test(tests, lists_page_from_the_newest);
     tcase_add_test(tests, every_filter_holds_whichever_index_is_walked);
+    tcase_add_test(tests, names_and_labels_count_against_both_caps);
+    tcase_add_test(tests, a_replay_is_judged_by_the_body_and_not_by_the_charge);
     tcase_add_test(tests, only_ended_jobs_expire);
     tcase_add_test(tests, the_size_cap_takes_the_oldest_but_no_fresh_result);
     tcase_add_loop_test(tests, whatever_fails_a_reply_tells_the_truth, 0, 2 * FAULTS);
