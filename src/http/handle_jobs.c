@@ -178,7 +178,9 @@ static bool query_labels(struct request *request, struct jobs_filter *filter)
 /* Only the list takes a prefix, so a prefix finds no job that the caller could not list. */
 static bool query_id_prefix(struct request *request, struct jobs_filter *filter)
 {
-    const char *prefix = filter->id_prefix = query_text(request, "id_prefix");
+    /* To query_text an empty prefix is an absent one, which would match every job. */
+    query_all(request, "id_prefix", &filter->id_prefix, 1);
+    const char *prefix = filter->id_prefix;
     size_t digits = prefix ? strspn(prefix, "0123456789abcdef") : 0;
     if (!prefix || (!prefix[digits] && digits >= SHORTEST_PREFIX && digits < JOB_ID_SIZE))
         return true;

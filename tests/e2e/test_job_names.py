@@ -64,7 +64,8 @@ def test_the_list_filters_by_labels_and_by_prefix(start_daemon, tmp_path):
     assert names(daemon, prefix, token=bob) == names(daemon, "label=odd=0", token=bob) == []
     assert daemon.get(f"/v1/jobs/{ids[1][:31]}").status == 404
     too_many = "&".join(f"label=k{n}=v" for n in range(17))
-    for wrong in ("label=odd", "label==1", too_many, "id_prefix=abc", "id_prefix=abcd%25"):
+    prefixes = ("id_prefix", "id_prefix=", "id_prefix=abc", "id_prefix=abcd%25")
+    for wrong in ("label=odd", "label==1", too_many, *prefixes):
         assert daemon.get(f"/v1/jobs?{wrong}").problem == (400, "invalid_parameter")
 
 
