@@ -394,17 +394,48 @@ static void refuse_unknown(const char *name, struct codec_error *error)
         error_fault(error, NULL, "unknown parameter \"%.60s\"", name);
 }
 
+static int compare_keys(const char *a, const char *b)
+{
+    size_t a_length = strcspn(a, "="), b_length = strcspn(b, "=");
+    int order = memcmp(a, b, a_length < b_length ? a_length : b_length);
+    return order ? order : (a_length > b_length) - (a_length < b_length);
+}
+
+/* Labels come first, by key, so that their order is no part of the request that an idempotency key
+ * stands for. Ties keep their order, because the last value counts. */
+static int compare_parameters(const void *left, const void *right)
+{
+    const struct codec_parameter *a = *(const struct codec_parameter *const *)left;
+    const struct codec_parameter *b = *(const struct codec_parameter *const *)right;
+    bool a_is_label = a->value && strcmp(a->name, "label") == 0;
+    bool b_is_label = b->value && strcmp(b->name, "label") == 0;
+    if (a_is_label != b_is_label)
+        return a_is_label ? -1 : 1;
+    int order = a_is_label ? compare_keys(a->value, b->value) : 0;
+    return order ? order : (a > b) - (a < b);
+}
+
 void parameters_apply(const struct codec_input *input, const struct codec_limits *limits,
                       json_t *document, struct codec_error *error)
 {
+    const struct codec_parameter **sorted =
+        calloc(input->parameter_count + 1, sizeof(const struct codec_parameter *));
+    if (!sorted) {
+        error_no_memory(error);
+        return;
+    }
+    for (size_t k = 0; k < input->parameter_count; k++)
+        sorted[k] = &input->parameters[k];
+    qsort(sorted, input->parameter_count, sizeof(const struct codec_parameter *),
+          compare_parameters);
     for (size_t k = 0; k < input->parameter_count; k++) {
-        const char *name = input->parameters[k].name;
-        const char *value = input->parameters[k].value;
+        const char *name = sorted[k]->name;
+        const char *value = sorted[k]->value;
         char *text = strdup(value ? value : "true");
         const struct member *parameter = shape_find(known, name);
         if (!text) {
             error_no_memory(error);
-            return;
+            break;
         }
         text_repair(text);
         if (value && strcmp(text, value) != 0) {
@@ -422,6 +453,7 @@ void parameters_apply(const struct codec_input *input, const struct codec_limits
         }
         free(text);
     }
+    free(sorted);
     if (input->format != CODEC_TABLE)
         parameters_amend_chain(input, document, error);
 }

@@ -209,6 +209,16 @@ def test_a_key_makes_one_job(daemon):
     placer(*words, stdin=small_instance(seed=1), status=3)
 
 
+def test_the_order_of_labels_is_no_part_of_a_request(daemon):
+    def submit(*flags):
+        words = ["submit", "-", "--idempotency-key=k", "--url", daemon.url, *flags]
+        return placer_json(*words, stdin=small_instance())
+
+    job = submit("--label=ab=1", "--label=a=9", "--name=n", "--label=a=2")
+    assert job["labels"] == {"a": "2", "ab": "1"}
+    assert submit("--name=n", "--label=a=2", "--label=ab=1")["id"] == job["id"]
+
+
 def test_a_token_comes_from_a_flag_or_the_environment(start_daemon, tmp_path):
     token = "0123456789abcdef0123"
     (tmp_path / "tokens").write_text(f"planner {token}\n")
