@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* One very long name should not push every other row's cells out of sight. */
-enum { WIDEST_PADDING = 40, NARROWEST_WRAP = 16, MOST_LINES = 4, GAP = 2 };
+enum { WIDEST_PADDING = 40, NARROWEST_WRAP = 16, NARROWEST_CLIP = 4, MOST_LINES = 4, GAP = 2 };
 
 void sheet_add(struct sheet *sheet, const char *const *cells)
 {
@@ -17,6 +17,13 @@ void sheet_add(struct sheet *sheet, const char *const *cells)
         const char *heading = rows ? sheet->cells[k] : cells[k];
         sheet->cells[sheet->count++] = heading ? printable(cells[k]) : NULL;
     }
+}
+
+static void print_clipped(const char *text, int room, const struct look *look)
+{
+    char *part = clipped(text, room, look->more);
+    fputs(part, stdout);
+    free(part);
 }
 
 /* Breaks the text at its spaces, into a few lines that all start at `indent`. */
@@ -33,9 +40,7 @@ static void print_wrapped(const char *text, int indent, const struct look *look)
         printf("%.*s\n%*s", length, text, indent, "");
         text += length + 1;
     }
-    char *rest = clipped(text, room, look->more);
-    fputs(rest, stdout);
-    free(rest);
+    print_clipped(text, room, look);
 }
 
 static void print_row(const struct sheet *sheet, char **cells, const int *widths,
@@ -52,9 +57,12 @@ static void print_row(const struct sheet *sheet, char **cells, const int *widths
         owed += to_right ? padding : 0;
         if (*cells[k]) {
             used += printf("%*s", owed, "");
-            if (look->is_terminal && !sheet->alignments[k + 1] &&
-                look->columns - used >= NARROWEST_WRAP)
+            bool is_at_edge = look->is_terminal && !sheet->alignments[k + 1];
+            int room = look->columns - used;
+            if (is_at_edge && room >= NARROWEST_WRAP)
                 print_wrapped(cells[k], used, look);
+            else if (is_at_edge && sheet->clips_last)
+                print_clipped(cells[k], room > NARROWEST_CLIP ? room : NARROWEST_CLIP, look);
             else
                 fputs(cells[k], stdout);
             used += width;

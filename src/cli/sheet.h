@@ -6,6 +6,7 @@
 
 struct sheet {
     const char *alignments; /* 'l' or 'r' for each column. */
+    bool clips_last;        /* Clip the last column where a terminal leaves no room to wrap it. */
     char **cells;
     size_t count;
 };

@@ -304,7 +304,7 @@ void view_jobs(json_t *jobs)
 {
     struct look look = look_of(stdout);
     bool has_dates = !look.is_terminal || look.columns >= COLUMNS_FOR_DATES;
-    struct sheet sheet = {.alignments = "llllrrlrl"};
+    struct sheet sheet = {.alignments = "llllrrlrl", .clips_last = true};
     SHEET_ROW(&sheet, "ID", "STATE", has_dates ? "CREATED" : NULL, "STATUS", "VALUE", "GAP",
               "PROBLEM", "SIZE", "NAME");
     for (size_t k = 0; k < json_array_size(jobs); k++)

@@ -197,8 +197,12 @@ def test_a_unique_prefix_stands_for_an_id(daemon):
 
 
 def test_the_list_fits_a_terminal(daemon):
-    daemon.wait(daemon.submit(small_instance()))
-    assert max(map(len, on_terminal("list", "--url", daemon.url).splitlines())) <= 80
+    daemon.wait(daemon.submit(small_instance() | {"name": "n" * 256}))
+    for columns in (70, 80):
+        screen = on_terminal("list", "--url", daemon.url, columns=columns)
+        assert max(map(len, screen.splitlines())) <= columns
+    assert "n" * 5 not in on_terminal("list", "--url", daemon.url, columns=40)
+    assert "n" * 256 in placer("list", "--url", daemon.url).stdout
     assert "CREATED" in on_terminal("list", "--url", daemon.url, columns=100)
 
 
