@@ -1,5 +1,6 @@
 #include "cli/client.h"
 
+#include "cli/answer.h"
 #include "cli/live.h"
 #include "cli/terminal.h"
 
@@ -193,6 +194,10 @@ static enum outcome report_failure(const struct client *client, const struct exc
     }
     if (!json_is_string(json_object_get(reply, "detail"))) {
         complain("%s answered %ld, but not as placerd does", client->shown_url, exchange->status);
+        return OUTCOME_DAEMON;
+    }
+    if (strstr(answer_text(reply, "detail"), "no query parameter \"id_prefix\"")) {
+        complain("%s: this daemon needs the whole id; see placer list --json", client->shown_url);
         return OUTCOME_DAEMON;
     }
     report_problem(client->arguments, client->shown_url, exchange->text);

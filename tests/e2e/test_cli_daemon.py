@@ -8,6 +8,7 @@ import sqlite3
 import pytest
 from cli_support import EXAMPLES, Terminal, on_terminal, placer, placer_json, saved
 from harness import eventually, hard_instance, small_instance
+from scripted import scripted
 from test_http_access import make_certificate
 
 
@@ -194,6 +195,11 @@ def test_a_unique_prefix_stands_for_an_id(daemon):
     assert placer_json("status", "abcd", env=env)["id"] == ids[1]
     placer("delete", ids[1], env=env)
     assert daemon.get("/v1/jobs").json["jobs"] == []
+
+
+def test_a_daemon_that_knows_no_prefixes_is_explained():
+    with scripted((400, {"detail": 'This route has no query parameter "id_prefix".'})) as url:
+        assert "needs the whole id" in placer("status", "abcd", "--url", url, status=6).stderr
 
 
 def test_the_list_fits_a_terminal(daemon):
