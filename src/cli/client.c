@@ -127,6 +127,8 @@ void client_close(struct client *client)
 struct exchange {
     CURLcode code;
     long status;
+    long sent_bytes;
+    bool follows_doubt; /* An earlier attempt may have been carried out. */
     curl_off_t retry_after_seconds;
     struct codec_text text;
 };
@@ -140,10 +142,19 @@ static struct exchange send_once(struct client *client)
     curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, sink);
     exchange.code = curl_easy_perform(client->curl);
     curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &exchange.status);
+    curl_easy_getinfo(client->curl, CURLINFO_REQUEST_SIZE, &exchange.sent_bytes);
     curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &exchange.retry_after_seconds);
     must(fclose(sink) ? NULL : exchange.text.data);
     client->has_connected |= exchange.code == CURLE_OK;
     return exchange;
+}
+
+/* A gateway may have passed the request on, and a store that fails may have committed it. */
+static bool is_in_doubt(const struct exchange *exchange)
+{
+    if (exchange->code != CURLE_OK)
+        return exchange->sent_bytes > 0;
+    return exchange->status >= 502 && exchange->status <= 504;
 }
 
 /* A daemon that has never answered is more likely absent than restarting. */
@@ -152,7 +163,8 @@ static bool may_pass(const struct client *client, const struct exchange *exchang
     long status = exchange->status;
     if (exchange->code == CURLE_OK)
         return status == 409 || status == 429 || (status >= 502 && status <= 504);
-    return client->has_connected && exchange->code != CURLE_ABORTED_BY_CALLBACK;
+    bool is_there = client->has_connected || (client->is_deleting && is_in_doubt(exchange));
+    return is_there && exchange->code != CURLE_ABORTED_BY_CALLBACK;
 }
 
 static void pause_until(double when_ms)
@@ -166,8 +178,11 @@ static void pause_until(double when_ms)
 static struct exchange send_patiently(struct client *client)
 {
     double give_up_ms = fmin(client->deadline_ms, clock_ms() + PATIENCE_MS);
+    bool has_doubt = false;
     for (int pause_ms = FIRST_PAUSE_MS;; pause_ms += pause_ms < LONGEST_PAUSE_MS ? pause_ms : 0) {
         struct exchange exchange = send_once(client);
+        exchange.follows_doubt = has_doubt;
+        has_doubt |= is_in_doubt(&exchange);
         double next_ms = clock_ms() + fmax(pause_ms, 1000.0 * (double)exchange.retry_after_seconds);
         if (!may_pass(client, &exchange) || next_ms >= give_up_ms || live_is_interrupted())
             return exchange;
@@ -223,7 +238,8 @@ enum outcome client_call(struct client *client, char *path, const struct codec_t
     struct exchange exchange = send_patiently(client);
     json_t *reply = json_loadb(exchange.text.data, exchange.text.length, 0, NULL);
     bool is_expected = expected ? json_object_get(reply, expected) != NULL : exchange.status == 204;
-    if (exchange.code == CURLE_OK && exchange.status / 100 == 2 && is_expected) {
+    bool was_deleted = client->is_deleting && exchange.follows_doubt && exchange.status == 404;
+    if (exchange.code == CURLE_OK && ((exchange.status / 100 == 2 && is_expected) || was_deleted)) {
         json_decref(client->reply);
         codec_text_release(&client->text);
         client->reply = reply;
@@ -239,7 +255,12 @@ enum outcome client_call(struct client *client, char *path, const struct codec_t
 enum outcome client_delete(struct client *client, char *path)
 {
     curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, "DELETE");
+    /* If a kept connection breaks, curl sends the request again without a word. */
+    curl_easy_setopt(client->curl, CURLOPT_FRESH_CONNECT, 1L);
+    client->is_deleting = true;
     enum outcome outcome = client_call(client, path, NULL, NULL);
+    client->is_deleting = false;
+    curl_easy_setopt(client->curl, CURLOPT_FRESH_CONNECT, 0L);
     curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, NULL);
     return outcome;
 }

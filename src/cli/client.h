@@ -14,6 +14,7 @@ struct client {
     char *shown_url;    /* With no password in it. */
     double deadline_ms; /* On clock_ms(); INFINITY without --timeout. */
     bool has_connected;
+    bool is_deleting;
     char cause[CURL_ERROR_SIZE];
     struct codec_text text; /* The latest reply that succeeded, and its tree. */
     json_t *reply;
@@ -33,7 +34,8 @@ char *client_escaped(struct client *client, const char *text);
  * the member `expected`. Takes over `path`. Failures are reported, except an interruption. */
 enum outcome client_call(struct client *client, char *path, const struct codec_text *body,
                          const char *expected);
-/* Likewise for DELETE, whose reply is empty. */
+/* Likewise for DELETE, whose reply is empty. A 404 after an attempt of unknown outcome is success.
+ */
 enum outcome client_delete(struct client *client, char *path);
 
 #endif

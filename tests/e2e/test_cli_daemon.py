@@ -197,6 +197,15 @@ def test_a_unique_prefix_stands_for_an_id(daemon):
     assert daemon.get("/v1/jobs").json["jobs"] == []
 
 
+def test_a_delete_of_unknown_outcome_takes_404_for_success():
+    job_id, gone = "a" * 32, (404, {"detail": "No such job."})
+    for first, status in ((None, 0), ((503, {}), 0), ((429, {}), 6)):
+        with scripted(first, gone) as url:
+            placer("delete", job_id, "--url", url, status=status)
+    with scripted((200, {"jobs": [{"id": job_id}]}), None, gone) as url:
+        placer("delete", "aaaa", "--url", url)
+
+
 def test_a_daemon_that_knows_no_prefixes_is_explained():
     with scripted((400, {"detail": 'This route has no query parameter "id_prefix".'})) as url:
         assert "needs the whole id" in placer("status", "abcd", "--url", url, status=6).stderr

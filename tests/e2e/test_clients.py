@@ -31,6 +31,7 @@ from placer_client import (
     passes,
 )
 from placer_client import client as client_module
+from scripted import scripted
 
 
 @pytest.fixture(autouse=True)
@@ -150,6 +151,18 @@ def test_a_lost_answer_makes_no_second_job(daemon):
         job = Client(url).submit(small_instance())
     assert [answer["id"] for answer in lost] == [job["id"]] * 2
     assert len(daemon.get("/v1/jobs").json["jobs"]) == 1
+
+
+def test_a_delete_of_unknown_outcome_takes_404_for_success():
+    gone = (404, {"detail": "No such job."})
+    for doubt in (None, (503, {})):
+        with scripted(doubt, gone, doubt, gone) as url, Client(url) as client:
+            client.delete("on a new connection")
+            client.delete("on a kept one")
+    with scripted((429, {}), gone, None, gone) as url, Client(url) as client:
+        for call in (client.delete, client.get):
+            with pytest.raises(ApiError, match="No such job"):
+                call("a")
 
 
 def test_a_key_of_ones_own_finds_the_job_again(daemon):

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import random
+import socket
 import ssl
 import time
 import uuid
@@ -21,6 +22,8 @@ DEFAULT_URL = "http://127.0.0.1:8642"
 END_STATES = ("succeeded", "failed", "cancelled")
 # The same key is still being stored; the queue is full; the daemon is draining or away.
 PASSING_STATUSES = (409, 429, 502, 503, 504)
+# A gateway may have passed the request on, and a store that fails may have committed it.
+DOUBTFUL_STATUSES = (502, 503, 504)
 LONG_POLL_SECONDS = 20.0
 
 
@@ -113,7 +116,7 @@ class Client:
         return cast(Job, self._call("POST", _job_path(job_id) + "/cancel", deadline=deadline))
 
     def delete(self, job_id: str, *, deadline: float = math.inf) -> None:
-        """Stops the job and removes it."""
+        """Stops the job and removes it. A 404 after an attempt of unknown outcome is success."""
         self._call("DELETE", _job_path(job_id), deadline=deadline)
 
     def list(
@@ -153,6 +156,7 @@ class Client:
 
         end = time.monotonic() + deadline
         attempt = 0
+        in_doubt = False  # An earlier attempt may have been carried out.
         while True:
             pause = _backoff_seconds(attempt)
             patience = min(time.monotonic() + self._timeout + max(wait, 0), end)
@@ -162,7 +166,11 @@ class Client:
                 is_last = attempt == self._retries or time.monotonic() + pause >= end
                 if is_last or isinstance(error, ssl.SSLCertVerificationError):
                     raise Unreachable(f"no answer from {self._url}: {error}") from error
+                in_doubt |= not isinstance(error, (ConnectionRefusedError, socket.gaierror))
             else:
+                if method == "DELETE" and response.status == 404 and in_doubt:
+                    return {}
+                in_doubt |= response.status in DOUBTFUL_STATUSES
                 if response.status not in PASSING_STATUSES:
                     return _decode(response, text)
                 pause += _retry_after_seconds(response.getheader("Retry-After"))

@@ -2,6 +2,7 @@
 
 import http.client
 import os
+import selectors
 import ssl
 import time
 import weakref
@@ -45,10 +46,17 @@ class Connections:
             self._process = os.getpid()
             self.close()
         try:
-            return self._send(self._idle.pop(), request, end)
-        except (IndexError, ConnectionError, ssl.SSLEOFError):
-            # There was none, or the daemon had closed it. Every request is safe to send twice.
+            kept = self._idle.pop()
+            if method != "DELETE" or _is_quiet(kept):
+                return self._send(kept, request, end)
+            kept.close()
+        except IndexError:
             pass
+        except (ConnectionError, ssl.SSLEOFError):
+            # The daemon had closed it. Every request is safe to send twice, but a second DELETE
+            # may get another answer, so the caller must know of the first.
+            if method == "DELETE":
+                raise
         # Unlike urllib, http.client follows no redirect, which could carry the token elsewhere.
         connection = (
             http.client.HTTPSConnection(self._url.netloc, context=self._ssl_context)
@@ -77,6 +85,13 @@ class Connections:
         else:
             self._idle.append(connection)
         return response, text
+
+
+def _is_quiet(connection: http.client.HTTPConnection) -> bool:
+    """An idle connection has something to read only once the other end has closed it."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.sock, selectors.EVENT_READ)
+        return not selector.select(0)
 
 
 def _set_timeout(connection: http.client.HTTPConnection, end: float) -> None:
