@@ -35,6 +35,7 @@ paths:
         - $ref: "#/components/parameters/Links"
         - $ref: "#/components/parameters/Base"
         - $ref: "#/components/parameters/Decimal"
+        - $ref: "#/components/parameters/Table"
         - $ref: "#/components/parameters/Overrides"
       requestBody: {$ref: "#/components/requestBodies/Instance"}
       responses:
@@ -88,6 +89,7 @@ paths:
         - $ref: "#/components/parameters/Links"
         - $ref: "#/components/parameters/Base"
         - $ref: "#/components/parameters/Decimal"
+        - $ref: "#/components/parameters/Table"
         - $ref: "#/components/parameters/Overrides"
       requestBody: {$ref: "#/components/requestBodies/Instance"}
       responses:
@@ -115,6 +117,7 @@ paths:
         - $ref: "#/components/parameters/Links"
         - $ref: "#/components/parameters/Base"
         - $ref: "#/components/parameters/Decimal"
+        - $ref: "#/components/parameters/Table"
         - $ref: "#/components/parameters/Overrides"
       requestBody: {$ref: "#/components/requestBodies/Instance"}
       responses:
@@ -147,6 +150,7 @@ paths:
         - $ref: "#/components/parameters/Links"
         - $ref: "#/components/parameters/Base"
         - $ref: "#/components/parameters/Decimal"
+        - $ref: "#/components/parameters/Table"
         - $ref: "#/components/parameters/Overrides"
       requestBody: {$ref: "#/components/requestBodies/Instance"}
       responses:
@@ -438,6 +442,13 @@ components:
       in: query
       description: A JSON object with any of an instance's fields; all else overrides it.
       schema: {type: string}
+    Table:
+      name: table
+      in: query
+      description: >-
+        With `sample`, the table has a column for each service of `base` and a row for each record,
+        and gives those services their `passes`.
+      schema: {type: string, enum: [services, sample], default: services}
     Decimal:
       name: decimal
       in: query

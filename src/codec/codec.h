@@ -84,6 +84,7 @@ enum codec_format { CODEC_JSON, CODEC_TABLE /* CSV or TSV. */ };
  *   name          any text
  *   label         "key=value", once for each label
  *   base          a JSON object with any of an instance's fields; all else overrides it
+ *   table         "sample" if the table is one, for the services of `base`; else "services"
  *   decimal       "point" or "comma", for a table whose numbers could be read either way
  *
  * The instance's other single values (objective, max_period, ...) and the members of `options` are

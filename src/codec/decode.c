@@ -125,12 +125,52 @@ static void decode_table(struct reader *reader, const struct codec_input *input)
     json_decref(document);
 }
 
+/* A short line still gives every service a cell, so the body's length is no limit by itself. */
+static bool check_sample_cells(struct reader *reader, const struct codec_input *input,
+                               json_t *document)
+{
+    size_t feeds = 0, returns = 0;
+    for (size_t k = 0; k < input->length; k++) {
+        feeds += input->body[k] == '\n';
+        returns += input->body[k] == '\r';
+    }
+    size_t services = json_array_size(json_object_get(document, "services"));
+    size_t most = reader->limits->max_body_bytes;
+    return services == 0 || feeds + returns <= most / services ||
+           error_limit(reader->error, "max_body_bytes", most,
+                       "line ends times services in a sample");
+}
+
+static void decode_sample(struct reader *reader, const struct codec_input *input)
+{
+    struct codec_error *error = reader->error;
+    struct codec_input as_sample = {.format = CODEC_JSON,
+                                    .parameters = input->parameters,
+                                    .parameter_count = input->parameter_count,
+                                    .charset = input->charset,
+                                    .sample = input->body,
+                                    .sample_length = input->length};
+    json_t *document = json_object();
+    if (!document)
+        error_no_memory(error);
+    else if (document_check_bytes(input->length, reader->limits, error))
+        parameters_apply(&as_sample, reader->limits, document, error);
+    if (!error->failure && check_sample_cells(reader, input, document) &&
+        sample_apply(&as_sample, document, error)) {
+        keep_json(reader, document);
+        request_read(reader, document);
+    }
+    json_decref(document);
+}
+
 bool codec_decode(const struct codec_input *input, const struct codec_limits *limits,
                   struct codec_request *request, struct codec_error *error)
 {
     struct reader reader = begin(limits, request, error);
     reader.is_stored = input->is_stored;
-    if (input->format == CODEC_TABLE)
+    if (input->format == CODEC_TABLE && parameters_name_a_sample(input))
+        decode_sample(&reader, input);
+    else if (input->format == CODEC_TABLE)
         decode_table(&reader, input);
     else
         decode_json(&reader, input);

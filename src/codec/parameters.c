@@ -24,6 +24,7 @@ enum kind {
     PLAN,
     BASE,
     DECIMAL,
+    TABLE,
     REPLICAS,
     PRICES,
     SPLIT,
@@ -31,14 +32,23 @@ enum kind {
 };
 
 static const struct member known[] = {
-    {"objective", NULL, SCALAR},    {"ordering", NULL, SCALAR},
-    {"time_unit", NULL, TIME_UNIT}, {"processors", NULL, PROCESSORS},
-    {"links", NULL, LINKS},         {"current_plan", NULL, PLAN},
-    {"base", NULL, BASE},           {"decimal", NULL, DECIMAL},
-    {"quotas", NULL, QUOTAS},       {"replicas", NULL, REPLICAS},
-    {"prices", NULL, PRICES},       {"split", NULL, SPLIT},
-    {"occupies", NULL, OCCUPIES},   {"name", NULL, TEXT},
-    {"label", NULL, LABEL},         {0},
+    {"objective", NULL, SCALAR},
+    {"ordering", NULL, SCALAR},
+    {"time_unit", NULL, TIME_UNIT},
+    {"processors", NULL, PROCESSORS},
+    {"links", NULL, LINKS},
+    {"current_plan", NULL, PLAN},
+    {"base", NULL, BASE},
+    {"decimal", NULL, DECIMAL},
+    {"table", NULL, TABLE},
+    {"quotas", NULL, QUOTAS},
+    {"replicas", NULL, REPLICAS},
+    {"prices", NULL, PRICES},
+    {"split", NULL, SPLIT},
+    {"occupies", NULL, OCCUPIES},
+    {"name", NULL, TEXT},
+    {"label", NULL, LABEL},
+    {0},
 };
 
 static char *trimmed(char *text)
@@ -230,6 +240,10 @@ static void apply(const struct member *parameter, char *text, const struct codec
     case DECIMAL:
         if (strcmp(text, "point") != 0 && strcmp(text, "comma") != 0)
             error_fault(error, NULL, "decimal: must be point or comma, not \"%.60s\"", text);
+        break;
+    case TABLE:
+        if (strcmp(text, "services") != 0 && strcmp(text, "sample") != 0)
+            error_fault(error, NULL, "table: must be services or sample, not \"%.60s\"", text);
         break;
     default: /* It waits for parameters_amend_chain. */
         break;
@@ -458,13 +472,26 @@ void parameters_apply(const struct codec_input *input, const struct codec_limits
         parameters_amend_chain(input, document, error);
 }
 
-char parameters_decimal_mark(const struct codec_input *input)
+/* The value of the last parameter with this name, or "". */
+static const char *last_value(const struct codec_input *input, const char *name)
 {
-    char mark = 0;
+    const char *value = "";
     for (size_t k = 0; k < input->parameter_count; k++) {
         const struct codec_parameter *parameter = &input->parameters[k];
-        if (parameter->value && strcmp(parameter->name, "decimal") == 0)
-            mark = strcmp(parameter->value, "comma") == 0 ? ',' : '.';
+        value = parameter->value && strcmp(parameter->name, name) == 0 ? parameter->value : value;
     }
-    return mark;
+    return value;
+}
+
+char parameters_decimal_mark(const struct codec_input *input)
+{
+    const char *word = last_value(input, "decimal");
+    if (!*word)
+        return 0;
+    return strcmp(word, "comma") == 0 ? ',' : '.';
+}
+
+bool parameters_name_a_sample(const struct codec_input *input)
+{
+    return strcmp(last_value(input, "table"), "sample") == 0;
 }

@@ -18,4 +18,7 @@ void parameters_amend_chain(const struct codec_input *input, json_t *document,
 /* '.' or ',' as `decimal` says, else 0. */
 char parameters_decimal_mark(const struct codec_input *input);
 
+/* Whether the body is a sample, for the services that `base` gives. */
+bool parameters_name_a_sample(const struct codec_input *input);
+
 #endif

@@ -144,6 +144,28 @@ START_TEST(a_fault_is_laid_to_the_right_file)
 }
 END_TEST
 
+#define AS_SAMPLE                                                                                  \
+    "table=sample&base={'objective':'latency','services':[{'name':'a','work':1},{'name':'b','"     \
+    "work':1}]}"
+
+START_TEST(the_body_may_be_the_sample)
+{
+    struct decoded decoded = decode_table("b;a\nyes;0\n0;1\n1;1\n", AS_SAMPLE);
+    ck_assert_msg(decoded.is_valid, "%s", decoded.error.detail);
+    assert_holds(decoded.request.json.data, "{'name':'a','work':1,'passes':'011'}");
+    decoded_release(&decoded);
+
+    char text[] = "a,b\n1\n1\n1\n1\n1\n1\n1\n1\n1\n1\n1\n1\n";
+    struct codec_limits limits = codec_default_limits;
+    limits.max_body_bytes = sizeof text;
+    decoded = decode_bytes(
+        (struct codec_text){text, sizeof text - 1}, CODEC_TABLE,
+        "table=sample&base={'services':[{'name':'a'},{'name':'b'},{'name':'c'}]}", &limits);
+    ck_assert_int_eq(decoded.error.failure, CODEC_LIMIT_EXCEEDED);
+    decoded_release(&decoded);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = tcase_create("sample");
@@ -153,6 +175,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_table_takes_its_selectivities_from_the_sample);
     tcase_add_loop_test(tests, a_fault_is_laid_to_the_right_file, 0, COUNT(mismatches));
     Suite *suite = suite_create("sample");
+    tcase_add_test(tests, the_body_may_be_the_sample);
     suite_add_tcase(suite, tests);
     return suite;
 }
