@@ -1,8 +1,12 @@
 // The API reference, written out from the daemon's own OpenAPI description.
 
 /** @import {Child} from "./dom.js" */
-import { get } from "./api.js";
+import { daemonUrl, get } from "./api.js";
 import { byId, fill, html, row, table } from "./dom.js";
+import { copy } from "./exports.js";
+import { persistently } from "./notice.js";
+import { asCurl, asPython } from "./snippets.js";
+import { currentToken } from "./token.js";
 
 /** @typedef {Record<string, any>} Part Any object of the description. */
 
@@ -101,8 +105,17 @@ function fieldRows(schema, prefix = "") {
   ]);
   const inner = schema.items ? fieldRows(schema.items, prefix.replace(/\.$/, "[].")) : [];
   /** @type {Part[]} */
-  const variants = [schema.allOf, schema.oneOf, schema.anyOf].flatMap((list) => list ?? []);
-  return [...own, ...inner, ...variants.flatMap((variant) => fieldRows(variant, prefix))];
+  const variants = [schema.oneOf, schema.anyOf].flatMap((list) => list ?? []);
+  // What a schema takes in from another is as much its own.
+  const inherited = (schema.allOf ?? []).flatMap((/** @type {Part} */ part) =>
+    fieldRows(resolve(part), prefix),
+  );
+  return [
+    ...inherited,
+    ...own,
+    ...inner,
+    ...variants.flatMap((variant) => fieldRows(variant, prefix)),
+  ];
 }
 
 /**
@@ -173,6 +186,29 @@ function namedSchema([name, schema]) {
   );
 }
 
+const FIRST_REQUEST = `{"objective": "latency", "time_unit": "ms",
+ "services": [{"name": "classify", "selectivity": 0.5, "work": 6},
+              {"name": "geofence", "selectivity": 0.2, "work": 4}]}`;
+
+function firstSteps() {
+  const written = (/** @type {typeof asCurl} */ write) =>
+    write(FIRST_REQUEST, daemonUrl(), currentToken() !== "");
+  return [
+    html("h2", {}, "A first request"),
+    html("pre", { id: "first-request" }, written(asCurl)),
+    html(
+      "div",
+      { class: "toolbar" },
+      html("button", { click: () => copy(written(asCurl)) }, "Copy as curl"),
+      html("button", { click: () => copy(written(asPython)) }, "Copy as Python"),
+    ),
+    html("h2", {}, "Authentication"),
+    ...paragraphs(
+      "A daemon that has a file of tokens answers 401 without one. Ask its operator for a token, and send it as `Authorization: Bearer TOKEN`. The command `placer` and the Python client read it from `PLACER_TOKEN`. A token reaches only the jobs that were made under its name.",
+    ),
+  ];
+}
+
 function draw() {
   const { info, paths, components } = description;
   fill(
@@ -184,6 +220,7 @@ function draw() {
       html("a", { href: DESCRIPTION_PATH }, "openapi.json"),
     ),
     paragraphs(info.description),
+    html("div", { id: "first-steps" }),
     html("h2", {}, "Routes"),
     Object.entries(paths).flatMap(([path, item]) =>
       METHODS.filter((method) => method in item).map((method) => operation(method, path, item)),
@@ -193,12 +230,16 @@ function draw() {
   );
 }
 
-/** @param {string} [schemaName] A schema to open and go to. */
-export async function enterApi(schemaName) {
+/**
+ * @param {string} schemaName A schema that a link leads to, or "".
+ * @param {AbortSignal} signal
+ */
+export async function enterApi(schemaName, signal) {
   if (!description.paths) {
-    description = await get(DESCRIPTION_PATH);
+    description = await persistently(() => get(DESCRIPTION_PATH, { signal }), signal);
     draw();
   }
+  fill(byId("first-steps"), firstSteps());
   const schema = document.getElementById(`schema-${schemaName}`);
   if (schema instanceof HTMLDetailsElement) {
     schema.open = true;

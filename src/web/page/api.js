@@ -15,6 +15,11 @@ export class Problem extends Error {
     this.faults = body.errors ?? [];
     this.body = body;
   }
+
+  /** Whether asking again may well succeed. */
+  get willPass() {
+    return this.status === 0 || this.status === 429 || this.status >= 502;
+  }
 }
 
 /** @typedef {{body?: BodyInit, type?: string, signal?: AbortSignal}} Call */
@@ -32,9 +37,17 @@ export async function send(method, path, { body, type = "application/json", sign
     signal?.throwIfAborted();
     throw new Problem(0, { detail: "The daemon cannot be reached. Is placerd still running?" });
   });
+  signal?.throwIfAborted();
   if (response.ok) return response;
   if (response.status === 401) askForToken();
-  throw new Problem(response.status, await response.json().catch(() => ({})));
+  const refusal = await response.json().catch(() => ({}));
+  signal?.throwIfAborted();
+  throw new Problem(response.status, refusal);
+}
+
+/** With a slash at its end, and any prefix that a proxy adds. */
+export function daemonUrl() {
+  return new URL(".", location.href).href;
 }
 
 /**

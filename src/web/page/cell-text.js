@@ -12,14 +12,28 @@ function show(value) {
 /** @type {Notation} */
 export const TEXT = { show, parse: (text) => text || undefined };
 
-/** @type {Notation} */
+/**
+ * Whether it is a number such as 1,500, whose comma may mark decimals or thousands.
+ * @param {unknown} text
+ */
+export function isAmbiguous(text) {
+  return typeof text === "string" && /^\s*[+-]?[1-9]\d{0,2},\d{3}(?![\d.,])/.test(text);
+}
+
+/**
+ * With a decimal point or comma. Text with a unit stays text, which the daemon reads.
+ * @type {Notation}
+ */
 export const NUMBER = {
   show,
   parse(text) {
     if (text.trim() === "") return undefined;
-    const match = /^\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)\s*$/i.exec(text);
+    const written = isAmbiguous(text)
+      ? text
+      : text.replace(/^(\s*[+-]?\d*),(?=\d+(?![\d.,]))/, "$1.");
+    const match = /^\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)\s*$/i.exec(written);
     const value = match ? Number(match[1]) / (match[2] ? 100 : 1) : NaN;
-    return Number.isFinite(value) ? value : text;
+    return Number.isFinite(value) ? value : written;
   },
 };
 
@@ -70,3 +84,38 @@ export const NAMES = {
     return names.length > 0 ? names : undefined;
   },
 };
+
+/**
+ * Labels as `key=value`, listed as names are.
+ * @type {Notation}
+ */
+export const LABELS = {
+  show: (value) =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? NAMES.show(Object.entries(value).map(([key, text]) => `${key}=${text}`))
+      : show(value),
+  parse(text) {
+    const pairs = /** @type {string[] | undefined} */ (NAMES.parse(text))?.map((pair) =>
+      pair.split(/=(.*)/s, 2),
+    );
+    return pairs?.some((pair) => pair.length < 2) ? text : pairs && Object.fromEntries(pairs);
+  },
+};
+
+/**
+ * The rows of cells that a spreadsheet has copied, unless it is a single cell.
+ * @param {string} text
+ */
+export function blockIn(text) {
+  const lines = text.replace(/[\r\n]+$/, "").split(/\r\n?|\n/);
+  const rows = lines.map((line) => line.split("\t"));
+  return rows.length > 1 || rows[0].length > 1 ? rows : undefined;
+}
+
+/**
+ * Whether pasted text is a whole table, which the daemon reads by its headings.
+ * @param {string} text
+ */
+export function hasHeadings(text) {
+  return /^(?:[^\n]*[\t,;])?\s*"?(name|service|selectivity)"?\s*[\t,;][^]*\n./i.test(text);
+}

@@ -1,25 +1,32 @@
 // Draws a plan as a chain from top to bottom: a stream as wide as the data it carries, and beside
 // it each processor's services and load.
 
-/** @import {Draft, Plan, Stage} from "./types.js" */
+/** @import {Draft, Measure, Plan, Run, Stage} from "./types.js" */
 import { html, nameText, svg } from "./dom.js";
-import { figure } from "./format.js";
+import { data as dataText, figure, measure, throughput, time } from "./format.js";
 
 const MOST_SERVICES_NAMED = 24;
 /** Of the stream's greatest width, in percent, so that a trickle can still be seen. */
 const THINNEST_STREAM = 3;
 const PARTS = /** @type {const} */ (["receive", "compute", "send"]);
 
-/** @typedef {{data: number, time: number}} Scale What a full stream and a full bar stand for. */
+const MOST_LOADS_DRAWN = 12;
+
+/**
+ * What a full stream and a full bar stand for, and the unit of time.
+ * @typedef {{data: number, time: number, unit?: string}} Scale
+ */
 
 /**
  * One scale for plans that are shown side by side.
  * @param {Plan[]} plans
+ * @param {string} [unit]
  * @returns {Scale}
  */
-export function commonScale(plans) {
+export function commonScale(plans, unit) {
   const stages = plans.flatMap((plan) => plan.placement);
   return {
+    unit,
     data: stages.reduce((most, stage) => Math.max(most, stage.data_in, stage.data_out), 0) || 1,
     time: Math.max(...plans.map((plan) => plan.period)) || 1,
   };
@@ -43,11 +50,12 @@ function stream(dataIn, dataOut, scale) {
 
 /**
  * @param {number} data
- * @param {number} time
+ * @param {number} taken
  * @param {Scale} scale
+ * @param {Draft} instance
  */
-function link(data, time, scale) {
-  const text = `data ${figure(data)}${time > 0 ? ` · time ${figure(time)}` : ""}`;
+function link(data, taken, scale, instance) {
+  const text = `${dataText(data, instance)}${taken > 0 ? ` · takes ${time(taken, scale.unit)}` : ""}`;
   return html("li", { class: "link" }, stream(data, data, scale), html("span", {}, text));
 }
 
@@ -60,7 +68,7 @@ function link(data, time, scale) {
  */
 function loadBar(stage, replicas, overlap, scale) {
   const times = PARTS.map((part) => stage[`${part}_time`]);
-  const label = PARTS.map((part, at) => `${part} ${figure(times[at])}`).join(", ");
+  const label = PARTS.map((part, at) => `${part} ${time(times[at], scale.unit)}`).join(", ");
   const segments = PARTS.map((part, at) => {
     const share = Math.min(times[at] / replicas, stage.cycle_time) / scale.time;
     return html("i", { class: part, "--share": share });
@@ -69,75 +77,163 @@ function loadBar(stage, replicas, overlap, scale) {
   return html("div", { ...props, title: label }, segments);
 }
 
-/** @param {string[]} services */
-function serviceList(services) {
+/**
+ * @param {string[]} services
+ * @param {string} key
+ * @param {() => void} [showAll] Left out, all are shown.
+ */
+function serviceList(services, key, showAll) {
   if (services.length === 0) return html("p", { class: "note" }, "passes the data on");
-  const unnamed = services.length - MOST_SERVICES_NAMED;
+  const named = showAll ? services.slice(0, MOST_SERVICES_NAMED) : services;
+  const rest = `and ${figure(services.length - named.length)} more`;
   return html(
     "ol",
     { class: "services" },
-    services.slice(0, MOST_SERVICES_NAMED).map((name) => html("li", {}, nameText(name))),
-    unnamed > 0 && html("li", { class: "rest" }, `and ${figure(unnamed)} more`),
+    named.map((name) => html("li", {}, nameText(name))),
+    named.length < services.length &&
+      html(
+        "li",
+        { class: "rest" },
+        html("button", { class: "quiet small", "data-key": key, click: showAll }, rest),
+      ),
   );
 }
 
 /**
  * What a stage adds that its cycle time does not show.
  * @param {Stage} stage
+ * @param {string} [unit]
  */
-function waitAndCost({ wait_time: wait = 0, cost = 0 }) {
+export function stageNote({ wait_time: wait = 0, cost = 0 }, unit) {
   const parts = [
-    wait > 0 && `waits ${figure(wait)} for calls`,
+    wait > 0 && `waits ${time(wait, unit)} for calls`,
     cost > 0 && `costs ${figure(cost)}`,
   ];
-  const text = parts.filter(Boolean).join(" · ");
-  return text && html("p", { class: "note" }, text);
+  return parts.filter(Boolean).join(" · ");
 }
 
 /**
- * A bottleneck that is a processor is marked in the chain; this names any other.
+ * The cost is left out where money plays no part.
  * @param {Plan} plan
+ * @param {Measure} objective
+ * @returns {Measure[]}
  */
-export function outsideBottleneck({ bottleneck, bottleneck_kind: kind = "processor" }) {
-  if (kind === "processor") return null;
-  const tag = html("span", { class: "tag warn" }, "bottleneck");
-  return html("p", { class: "outside" }, tag, ` the ${kind} `, nameText(bottleneck));
+export function measuresShown(plan, objective) {
+  const isPaid = objective === "cost" || plan.cost > 0;
+  return isPaid ? ["latency", "period", "cost"] : ["latency", "period"];
 }
 
 /**
  * @param {Plan} plan
- * @param {Draft} instance
+ * @param {Run} run
+ */
+export function totals(plan, { instance, result }) {
+  const unit = result?.time_unit;
+  const figures = measuresShown(plan, instance.objective).map(
+    (name) => `${name} ${measure(name, plan[name], unit)}`,
+  );
+  if (plan.throughput && unit) figures.splice(2, 0, throughput(plan.throughput, unit));
+  return figures;
+}
+
+/**
+ * What may set the period besides a processor, the heaviest first: remote services and quotas.
+ * @param {Plan} plan
+ * @param {Run} run
+ */
+export function outsideLoads(plan, { result }) {
+  const isQuotaBound = plan.bottleneck_kind === "quota";
+  const quotas =
+    (plan === result && result.explanation?.quotas) ||
+    (isQuotaBound ? [{ name: plan.bottleneck, load: plan.period }] : []);
+  return [
+    ...(plan.calls ?? []).map(({ service, load }) => ({ kind: "service", name: service, load })),
+    ...quotas.map(({ name, load }) => ({ kind: "quota", name, load })),
+  ]
+    .map((one) => ({
+      ...one,
+      isBottleneck: one.kind === plan.bottleneck_kind && one.name === plan.bottleneck,
+    }))
+    .sort((a, b) => Number(b.isBottleneck) - Number(a.isBottleneck) || b.load - a.load)
+    .slice(0, MOST_LOADS_DRAWN);
+}
+
+/**
+ * @param {import("./dom.js").Child[]} name
+ * @param {boolean} isBottleneck
+ * @param {string} cycle
+ */
+function heading(name, isBottleneck, cycle) {
+  return html(
+    "div",
+    { class: "heading" },
+    html("b", {}, name),
+    isBottleneck && html("span", { class: "tag warn" }, "bottleneck"),
+    html("span", { class: "cycle", title: "Its time for one data set" }, cycle),
+  );
+}
+
+/**
+ * @param {Plan} plan
+ * @param {Run} run
  * @param {Scale} scale
  */
-export function drawChain(plan, instance, scale) {
-  const bottleneck = plan.placement.find((stage) => stage.cycle_time === plan.period);
+export function drawOutsideLoads(plan, run, scale) {
+  const loads = outsideLoads(plan, run).map(({ kind, name, load, isBottleneck }) =>
+    html(
+      "li",
+      {},
+      heading(
+        [nameText(name), html("span", { class: "note" }, kind === "quota" ? " quota" : " calls")],
+        isBottleneck,
+        time(load, scale.unit),
+      ),
+      html("div", { class: "load" }, html("i", { class: "remote", "--share": load / scale.time })),
+    ),
+  );
+  return (
+    loads.length > 0 &&
+    html("ul", { class: "outside", "aria-label": "Remote calls and quotas" }, loads)
+  );
+}
+
+/**
+ * @param {Plan} plan
+ * @param {Run} run
+ * @param {Scale} scale
+ * @param {() => void} [showAll] Asked for where a processor has more services than are named.
+ */
+export function drawChain(plan, { instance }, scale, showAll) {
+  const isProcessorBound = (plan.bottleneck_kind ?? "processor") === "processor" && plan.period > 0;
   const steps = plan.placement.flatMap((stage, at) => {
     const replicas = stage.replicas ?? instance.processors?.[at].replicas ?? 1;
     // A link may occupy only one of its ends.
     const linkTime = Math.max(stage.send_time, plan.placement[at + 1]?.receive_time ?? 0);
-    const heading = html(
-      "div",
-      { class: "heading" },
-      html("b", {}, nameText(stage.processor), replicas > 1 && ` ×${replicas}`),
-      stage === bottleneck && html("span", { class: "tag warn" }, "bottleneck"),
-      html("span", { class: "cycle", title: "Cycle time" }, figure(stage.cycle_time)),
-    );
-    const bar = loadBar(stage, replicas, instance.overlap === true, scale);
+    const note = stageNote(stage, scale.unit);
     const box = html(
       "div",
       { class: "box" },
-      heading,
-      serviceList(stage.services),
-      bar,
-      waitAndCost(stage),
+      heading(
+        [nameText(stage.processor), replicas > 1 && ` ×${replicas}`],
+        isProcessorBound && stage.processor === plan.bottleneck,
+        time(stage.cycle_time, scale.unit),
+      ),
+      serviceList(stage.services, `rest ${at} ${plan.violations ? "current" : "best"}`, showAll),
+      loadBar(stage, replicas, instance.overlap === true, scale),
+      note && html("p", { class: "note" }, note),
     );
     return [
       html("li", { class: "stage" }, stream(stage.data_in, stage.data_out, scale), box),
-      link(stage.data_out, linkTime, scale),
+      link(stage.data_out, linkTime, scale, instance),
     ];
   });
   const [first] = plan.placement;
-  return html("ol", { class: "chain" }, link(first.data_in, first.receive_time, scale), steps);
+  return html(
+    "ol",
+    { class: "chain" },
+    link(first.data_in, first.receive_time, scale, instance),
+    steps,
+  );
 }
 
 export function chainLegend() {

@@ -18,15 +18,30 @@ export function fill(parent, ...children) {
 }
 
 /**
- * Like fill(), but the keyboard stays on the element that has the same `data-key` as before.
- * @param {Element} parent
+ * Like fill(), but the keyboard stays on the element that has the same `data-key` as before, or if
+ * that is gone on the parent.
+ * @param {HTMLElement} parent
  * @param {(Child | Child[])[]} children
  */
 export function refill(parent, ...children) {
   const focused = document.activeElement;
-  const key = parent.contains(focused) && focused?.getAttribute("data-key");
+  const hadFocus = parent.contains(focused);
   fill(parent, ...children);
-  if (key) focusKey(parent, key);
+  if (!hadFocus) return;
+  const element = withKey(parent, focused?.getAttribute("data-key") ?? "") ?? parent;
+  element.focus({ preventScroll: true });
+  if (element instanceof HTMLInputElement && focused instanceof HTMLInputElement) {
+    element.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  }
+}
+
+/**
+ * @param {Element} parent
+ * @param {string} key
+ */
+function withKey(parent, key) {
+  const element = parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  return element instanceof HTMLElement || element instanceof SVGElement ? element : undefined;
 }
 
 /**
@@ -34,8 +49,18 @@ export function refill(parent, ...children) {
  * @param {string} key
  */
 export function focusKey(parent, key) {
-  const element = parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (element instanceof HTMLElement || element instanceof SVGElement) element.focus();
+  withKey(parent, key)?.focus();
+}
+
+/**
+ * Hides an element, or shows it. If it has the focus, that goes to `heir`.
+ * @param {HTMLElement} element
+ * @param {boolean} isShown
+ * @param {HTMLElement} heir
+ */
+export function showIf(element, isShown, heir) {
+  if (!isShown && element.contains(document.activeElement)) heir.focus({ preventScroll: true });
+  element.hidden = !isShown;
 }
 
 /**
@@ -88,18 +113,13 @@ export function byId(id, type) {
 }
 
 /**
- * A table that scrolls sideways by itself where the screen is too narrow.
  * @param {string} name
  * @param {Child[]} headings
  * @param {HTMLElement[]} rows
  */
 export function table(name, headings, rows) {
   const head = html("tr", {}, ...headings.map((text) => html("th", { scope: "col" }, text)));
-  return html(
-    "div",
-    { class: "scroll" },
-    html("table", { "aria-label": name }, html("thead", {}, head), html("tbody", {}, rows)),
-  );
+  return html("table", { "aria-label": name }, html("thead", {}, head), html("tbody", {}, rows));
 }
 
 /** @param {(Child | Child[])[]} cells */

@@ -8,6 +8,7 @@
 export function blankDraft() {
   return {
     objective: "latency",
+    time_unit: "ms",
     services: [{ name: "service 1", selectivity: 0.5, work: 1 }],
     processors: [{ name: "processor 1", speed: 1 }],
   };
@@ -41,6 +42,13 @@ export function processorsOf(draft) {
 /** @param {Draft} draft */
 export function quotaNames(draft) {
   return isObject(draft.quotas) ? Object.keys(draft.quotas) : [];
+}
+
+/** @param {Path} path */
+export function pointerTo(path) {
+  return path
+    .map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`)
+    .join("");
 }
 
 /**
@@ -97,7 +105,11 @@ export function renameMentions(draft, list, from, to) {
     for (const stage of stages) rewrite(stage, "services");
     return;
   }
-  for (const service of services) rewrite(service, "only_on");
+  for (const service of services) {
+    // The last name stays, to be refused: with none, the service would seem free to run anywhere.
+    if (to !== undefined || items(service?.only_on).some((name) => name !== from))
+      rewrite(service, "only_on");
+  }
   // Dropping these would quietly change what was measured or is running; the daemon flags them.
   if (to === undefined) return;
   for (const service of services) if (service?.measured?.on === from) service.measured.on = to;
@@ -105,20 +117,31 @@ export function renameMentions(draft, list, from, to) {
 }
 
 /**
- * @param {Draft} draft
- * @param {List} list
+ * @param {unknown[]} names
  * @param {string} noun
  */
-function unusedName(draft, list, noun) {
-  const taken = new Set(items(draft[list]).map((item) => item?.name));
-  let number = items(draft[list]).length + 1;
-  while (taken.has(`${noun} ${number}`)) number++;
+function unusedName(names, noun) {
+  let number = names.length + 1;
+  while (names.includes(`${noun} ${number}`)) number++;
   return `${noun} ${number}`;
 }
 
-/** @param {Draft} draft */
-export function addService(draft) {
-  draft.services = [...items(draft.services), { name: unusedName(draft, "services", "service") }];
+/**
+ * Adds a service, a processor or a stage of the current plan, and returns its index.
+ * @param {Draft} draft
+ * @param {string} list
+ */
+export function addRow(draft, list) {
+  const rows = list === "processors" ? processorsOf(draft) : items(draft[list]);
+  const names = rows.map((row) => row?.name ?? row?.processor);
+  draft[list] = rows;
+  if (list === "processors") {
+    for (const service of items(draft.services)) items(service?.costs).push(null);
+    items(draft.links).splice(-1, 0, 0);
+  }
+  if (list !== "current_plan") return rows.push({ name: unusedName(names, list.slice(0, -1)) }) - 1;
+  const unused = processorsOf(draft).find((row) => !names.includes(row?.name));
+  return rows.push({ processor: unused?.name ?? "", services: [] }) - 1;
 }
 
 /**
@@ -136,14 +159,6 @@ export function removeService(draft, index) {
  */
 export function moveServiceUp(draft, index) {
   draft.services.splice(index - 1, 0, ...draft.services.splice(index, 1));
-}
-
-/** @param {Draft} draft */
-export function addProcessor(draft) {
-  draft.processors = processorsOf(draft);
-  draft.processors.push({ name: unusedName(draft, "processors", "processor") });
-  for (const service of items(draft.services)) items(service?.costs).push(null);
-  items(draft.links).splice(-1, 0, 0);
 }
 
 /**
@@ -177,18 +192,32 @@ export function setCost(draft, service, processor, value) {
   write(draft, path, costs.some((cost) => cost !== null) ? costs : undefined);
 }
 
+/** @param {unknown} link */
+export function isBandwidthText(link) {
+  return (
+    typeof link === "string" && /(ps|(\/|per )\s*([nuµm]?s|sec\w*|min\w*|h\w*|day))\s*$/i.test(link)
+  );
+}
+
 /**
- * The bandwidth that a time per unit of data stands for. What is not a number stays, to be refused.
- * @param {unknown} time
+ * Turns a time per unit of data into a bandwidth, and back. What is neither stays, to be refused.
+ * @param {unknown} value
+ * @param {Draft} draft
  */
-function asBandwidth(time) {
-  if (time === 0) return undefined;
-  return typeof time === "number" ? 1 / time : time;
+export function inverse(value, draft) {
+  const over = (/** @type {number} */ number) => Number((1 / number).toPrecision(15));
+  if (typeof value === "number") return value === 0 ? undefined : over(value);
+  const text =
+    typeof value === "string" ? value.replace(/bps$/, "bit/s").replace(/Bps$/, "B/s") : "";
+  const parts = /^\s*([\d.]+(?:e[+-]?\d+)?)\s*([^\d/\s]+)\s*(?:\/\s*(\S+))?\s*$/i.exec(text);
+  if (!parts) return value;
+  const [, number, above, below = draft.row_size === undefined ? "row" : "B"] = parts;
+  return Number(number) === 0 ? undefined : `${over(Number(number))} ${below}/${above}`;
 }
 
 /**
  * Sets a link's time per unit of data, or else one of its fields. A blank link is free. Only an
- * object can have the other fields, so beside those a time per unit becomes a bandwidth.
+ * object can have the other fields, so beside those a time per unit is kept as a bandwidth.
  * @param {Draft} draft
  * @param {number} index
  * @param {"bandwidth" | "delay" | "price" | "occupies" | undefined} field
@@ -199,11 +228,76 @@ export function setLink(draft, index, field, value) {
   draft.links = Array.from({ length }, (_, at) => items(draft.links)[at] ?? 0);
   const old = draft.links[index];
   const link = isObject(old) ? old : {};
-  if (link !== old) write(link, ["bandwidth"], asBandwidth(old));
-  write(link, [field ?? "bandwidth"], field ? value : asBandwidth(value));
+  if (link !== old) write(link, ["bandwidth"], isBandwidthText(old) ? old : inverse(old, draft));
+  const isBandwidth = field || isBandwidthText(value);
+  write(link, [field ?? "bandwidth"], isBandwidth ? value : inverse(value, draft));
   const fields = Object.keys(link);
   if (!field && fields.every((name) => name === "bandwidth")) draft.links[index] = value ?? 0;
   else draft.links[index] = fields.length > 0 ? link : 0;
+}
+
+/**
+ * Returns its name.
+ * @param {Draft} draft
+ */
+export function addQuota(draft) {
+  const name = unusedName(quotaNames(draft), "quota");
+  write(draft, ["quotas", name], null);
+  return name;
+}
+
+/**
+ * In the quotas and in every service that uses it. With `to` left out, it is removed.
+ * @param {Draft} draft
+ * @param {string} from
+ * @param {string} [to]
+ */
+export function renameQuota(draft, from, to) {
+  if (to !== undefined && to !== from && quotaNames(draft).includes(to)) {
+    throw new Error(`Another quota is named "${to}".`);
+  }
+  const rewrite = (/** @type {Draft} */ owner, /** @type {string} */ field) => {
+    if (!isObject(owner?.[field])) return;
+    const entries = Object.entries(owner[field]).flatMap(([name, value]) =>
+      name !== from ? [[name, value]] : to === undefined ? [] : [[to, value]],
+    );
+    write(owner, [field], entries.length > 0 ? Object.fromEntries(entries) : undefined);
+  };
+  rewrite(draft, "quotas");
+  for (const service of items(draft.services)) rewrite(service?.remote, "uses");
+}
+
+/**
+ * Each service keeps the share of the sample that it passed, as its selectivity.
+ * @param {Draft} draft
+ */
+export function removeSample(draft) {
+  for (const service of items(draft.services).filter((row) => row?.passes !== undefined)) {
+    const passes = String(service.passes);
+    service.selectivity = passes.replaceAll("0", "").length / passes.length;
+    delete service.passes;
+  }
+}
+
+/**
+ * Everything on the first processor, as listed: something to edit.
+ * @param {Draft} draft
+ */
+export function addCurrentPlan(draft) {
+  const names = items(draft.services).map((row) => row?.name);
+  draft.current_plan = processorsOf(draft).map((row, at) => ({
+    processor: row?.name,
+    services: at === 0 ? names : [],
+  }));
+}
+
+/**
+ * @param {Draft} draft
+ * @param {number} index
+ */
+export function removeStage(draft, index) {
+  draft.current_plan.splice(index, 1);
+  if (draft.current_plan.length === 0) delete draft.current_plan;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 /** @import {Explanation} from "./types.js" */
 import { html, nameText, row, table } from "./dom.js";
-import { count, figure, percent } from "./format.js";
+import { count, figure, measure, percent, time } from "./format.js";
 
 const MOST_ROWS = 8;
 
@@ -15,11 +15,14 @@ function meter(fraction, largest) {
   return html("span", { class: "meter" }, html("span", {}, percent(fraction)), bar);
 }
 
-/** @param {Explanation} explanation */
-export function drawShares({ services }) {
+/**
+ * @param {Explanation} explanation
+ * @param {string} [unit]
+ */
+export function drawShares({ services }, unit) {
   const costliest = [...services].sort((a, b) => b.share - a.share).slice(0, MOST_ROWS);
-  const rows = costliest.map(({ name, rows_in, time, share }) =>
-    row(nameText(name), figure(rows_in), figure(time), meter(share, costliest[0].share)),
+  const rows = costliest.map(({ name, rows_in, time: taken, share }) =>
+    row(nameText(name), figure(rows_in), time(taken, unit), meter(share, costliest[0].share)),
   );
   return table("Time by service", ["Service", "Rows in", "Time", "Of the latency"], rows);
 }
@@ -76,12 +79,13 @@ export function drawSensitivities({ services, processors, links, quotas = [] }, 
  * How far figures that come from a sample can be trusted.
  * @param {Explanation} explanation
  * @param {string} objective
+ * @param {string} [unit]
  */
-export function sampleNote({ sample }, objective) {
+export function sampleNote({ sample }, objective, unit) {
   if (!sample) return null;
   const { rows, value_standard_error: ofValue, gain_standard_error: ofGain } = sample;
   if (ofValue === null) return html("p", { class: "note sample" }, "From a sample of one row.");
   const gain = ofGain === null ? "" : `, and the gain one of ${percent(ofGain)}`;
-  const text = `From a sample of ${count(rows, "row")}: the ${objective} has a standard error of ${figure(ofValue)}${gain}.`;
+  const text = `From a sample of ${count(rows, "row")}: the ${objective} has a standard error of ${measure(objective, ofValue, unit)}${gain}.`;
   return html("p", { class: "note sample" }, text);
 }

@@ -2,10 +2,14 @@
 // sections with `data-pointer`; a fault goes to the closest of them.
 
 /** @import {Fault} from "./types.js" */
+import { isAmbiguous } from "./cell-text.js";
 import { html } from "./dom.js";
+import { read } from "./draft.js";
 import { capital } from "./format.js";
+import { workspace } from "./workspace.js";
 
 const MOST_MESSAGES_IN_ONE_PLACE = 5;
+const FIELD = "input, select, textarea";
 
 /**
  * @param {Map<string, Element>} places
@@ -25,17 +29,42 @@ function messageBox(place, id) {
   const box = html("div", { id });
   const tableRow = place.closest("tr");
   if (tableRow) {
-    tableRow.after(html("tr", { class: "fault" }, html("td", { colspan: 1000 }, box)));
+    tableRow.after(
+      html("tr", { class: "fault" }, html("td", { colspan: tableRow.cells.length }, box)),
+    );
   } else {
     box.className = "fault";
-    if (place.matches("input, select")) place.after(box);
+    if (place.matches(FIELD)) place.after(box);
     else place.append(box);
   }
-  if (place.matches("input, select")) {
-    place.setAttribute("aria-invalid", "true");
-    place.setAttribute("aria-describedby", id);
-  }
   return box;
+}
+
+/**
+ * In the page's own terms, where the daemon's are those of JSON and flags.
+ * @param {Fault} fault
+ */
+function wording({ pointer, detail }) {
+  const steps = pointer.split("/").slice(1);
+  const value = read(
+    workspace.draft,
+    steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")),
+  );
+  if (isAmbiguous(value))
+    return `"${value}" could be ${value.replace(",", "")} or ${value.replace(",", ".")}; write one of those`;
+  return detail
+    .replace(/the instance needs a time_unit.*/, "choose a Time unit under Goal")
+    .replace(/the instance needs the size of a row.*/, "add a Row size under Goal, with More");
+}
+
+/**
+ * Says where a fault lies that has no field on the screen.
+ * @param {string} pointer
+ */
+function whereIs(pointer) {
+  const [, list, index, ...rest] = pointer.split("/");
+  const name = read(workspace.draft, [list, index, "name"]);
+  return typeof name === "string" ? [name, ...rest].join(", ") : pointer;
 }
 
 /**
@@ -58,21 +87,31 @@ export function showFaults(editor, faults) {
 
   /** @type {Map<string, HTMLElement>} */
   const boxes = new Map();
-  for (const { pointer, detail } of faults) {
-    const at = closest(places, pointer);
+  for (const fault of faults) {
+    const at = closest(places, fault.pointer);
     const place = places.get(at) ?? editor;
-    const box = boxes.get(at) ?? messageBox(place, `fault-${boxes.size}`);
+    // A fault with no words of its own shares those of the first.
+    const box = fault.detail
+      ? (boxes.get(at) ?? messageBox(place, `fault-${boxes.size}`))
+      : undefined;
+    if (place.matches(FIELD)) {
+      place.setAttribute("aria-invalid", "true");
+      place.setAttribute("aria-describedby", box?.id ?? "fault-0");
+    }
+    if (!box) continue;
     boxes.set(at, box);
     if (box.childElementCount === MOST_MESSAGES_IN_ONE_PLACE) continue;
-    const where = place.getAttribute("data-heading") ?? (at === pointer ? "" : pointer);
+    const where =
+      place.getAttribute("data-heading") ?? (at === fault.pointer ? "" : whereIs(fault.pointer));
     const label = where && place.closest("label") === null && html("b", {}, `${where}: `);
-    box.append(html("p", {}, label, label ? detail : capital(detail)));
+    box.append(html("p", {}, label, label ? wording(fault) : capital(wording(fault))));
   }
 }
 
 /** @param {HTMLElement} editor */
-export function goToFirstFault(editor) {
-  const field = editor.querySelector("[aria-invalid]");
-  if (field instanceof HTMLElement) field.focus({ preventScroll: true });
-  (field ?? editor.querySelector(".fault"))?.scrollIntoView({ block: "center" });
+export function firstFaultyField(editor) {
+  const field = editor.querySelector("[aria-invalid]") ?? editor.querySelector(".fault");
+  if (!(field instanceof HTMLElement)) return undefined;
+  if (!field.matches(FIELD)) field.tabIndex = -1;
+  return field;
 }

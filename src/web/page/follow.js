@@ -1,11 +1,13 @@
 // Follows a job's events until it ends, through lost connections and restarts of the daemon.
 
 /** @import {Run} from "./types.js" */
-import { jobPath, Problem, send } from "./api.js";
+import { jobPath, send } from "./api.js";
 import { readEvents } from "./events.js";
+import { pause } from "./latest.js";
+import { persistently } from "./notice.js";
 import { isActive } from "./status.js";
 
-const RECONNECT_MS = 1000;
+const RECONNECT_MS = 300;
 
 /**
  * Adds the run's present value and bound to its history.
@@ -38,23 +40,23 @@ function apply(run, { name, data }) {
 /**
  * @param {Run} run Updated in place.
  * @param {AbortSignal} signal
- * @param {(outage?: Problem) => void} onNews
+ * @param {() => void} onNews
  */
 export async function follow(run, signal, onNews) {
+  const connect = () => send("GET", `${jobPath(run.job.id)}/events`, { signal });
   while (isActive(run.job)) {
+    const { body } = await persistently(connect, signal);
     try {
-      const { body } = await send("GET", `${jobPath(run.job.id)}/events`, { signal });
       for await (const event of body ? readEvents(body) : []) {
+        signal.throwIfAborted();
         apply(run, event);
         onNews();
       }
     } catch (error) {
       signal.throwIfAborted();
-      const willPass = error instanceof Problem && (error.status === 0 || error.status >= 429);
       // A stream that is cut off ends in a TypeError.
-      if (willPass) onNews(error);
-      else if (!(error instanceof TypeError)) throw error;
+      if (!(error instanceof TypeError)) throw error;
     }
-    if (isActive(run.job)) await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+    if (isActive(run.job)) await pause(RECONNECT_MS, signal);
   }
 }

@@ -2,7 +2,7 @@
 
 /** @import {Draft, Measure, Plan} from "./types.js" */
 import { focusKey, svg } from "./dom.js";
-import { capital, figure } from "./format.js";
+import { capital, measure } from "./format.js";
 import { linearAxis, plot, staircase } from "./plot.js";
 
 /** @type {Record<string, number | undefined>} */
@@ -25,21 +25,24 @@ export function frontierMeasures({ objective, options }) {
  * @param {number} chosen -1 if the plan on show is none of these.
  * @param {(index: number) => void} choose Draws the chart again.
  * @param {number} width
+ * @param {string} [unit]
  */
-export function drawFrontier(plans, [across, up], chosen, choose, width) {
+export function drawFrontier(plans, [across, up], chosen, choose, width, unit) {
   const { x, y, chart } = plot(
     width,
     linearAxis(
       across,
       plans.map((plan) => plan[across]),
+      unit,
     ),
     linearAxis(
       up,
       plans.map((plan) => plan[up]),
+      unit,
     ),
   );
   const points = plans.map((plan, index) => {
-    const label = `${capital(across)} ${figure(plan[across])}, ${up} ${figure(plan[up])}`;
+    const label = `${capital(across)} ${measure(across, plan[across], unit)}, ${up} ${measure(up, plan[up], unit)}`;
     const centre = { cx: x(plan[across]), cy: y(plan[up]) };
     return svg(
       "g",
@@ -61,7 +64,7 @@ export function drawFrontier(plans, [across, up], chosen, choose, width) {
         },
       },
       svg("title", {}, label),
-      svg("circle", { class: "halo", ...centre, r: 12 }),
+      svg("circle", { class: "halo", ...centre, r: 16 }),
       svg("circle", { class: "dot", ...centre, r: 5 }),
     );
   });

@@ -1,38 +1,60 @@
-// Starts the page, and shows the view that the address names: #/, #/jobs[/ID] or #/api[/SCHEMA].
+// Starts the page, and shows the screen that the address names.
 
+import { readAddress, screenRequest } from "./address.js";
 import { enterApi } from "./api-view.js";
 import { byId } from "./dom.js";
-import { enterJobs, leaveJobs } from "./jobs-view.js";
+import { clearJobs, enterJobs } from "./jobs-view.js";
 import { action } from "./notice.js";
-import { enterSolve } from "./solve-view.js";
+import { shownJob } from "./shown-job.js";
+import { clearSolve, enterSolve } from "./solve-view.js";
 import { startTokenForm } from "./token.js";
 
 const VIEWS = { solve: "Solve", jobs: "Jobs", api: "API" };
 
-/** @param {keyof typeof VIEWS} shown */
+/** @param {keyof typeof VIEWS} [shown] */
 function showView(shown) {
   for (const name of Object.keys(VIEWS)) {
     byId(`${name}-view`).hidden = name !== shown;
     byId(`${name}-link`).ariaCurrent = name === shown ? "page" : null;
   }
-  document.title = `${VIEWS[shown]} · placer`;
+  document.title = shown ? `${VIEWS[shown]} · placer` : "placer";
+}
+
+/** Nothing stays on the screen under an address that does not name it. */
+function knownAddress() {
+  try {
+    const address = readAddress();
+    if (["", "jobs", "api"].includes(address.page)) return address;
+    throw new Error("There is no such screen. Choose Solve, Jobs or API above.");
+  } catch (error) {
+    showView();
+    throw error;
+  }
 }
 
 const route = action(() => {
-  const [, page, detail] = location.hash.split("/").map(decodeURIComponent);
-  leaveJobs();
+  const signal = screenRequest.next();
+  const { page, detail, query } = knownAddress();
   if (page === "api") {
     showView("api");
-    return enterApi(detail);
+    return enterApi(detail, signal);
   }
   if (page === "jobs" && !detail) {
     showView("jobs");
-    return enterJobs();
+    return enterJobs(query, signal);
   }
   showView("solve");
-  return enterSolve(page === "jobs" ? detail : undefined);
+  return enterSolve(page === "jobs" ? detail : "", signal);
 });
 
-startTokenForm(route);
-addEventListener("hashchange", route);
+startTokenForm((isForgotten) => {
+  shownJob.clear();
+  clearJobs();
+  if (isForgotten) {
+    clearSolve();
+    history.replaceState(null, "", "#/");
+  }
+  route();
+});
+addEventListener("popstate", route);
 route();

@@ -4,8 +4,10 @@
 import { Problem } from "./api.js";
 import { byId, fill, html } from "./dom.js";
 import { capital } from "./format.js";
+import { pause } from "./latest.js";
 
 const MOST_FAULTS_LISTED = 20;
+const RETRY_MS = 1000;
 
 /**
  * @param {unknown} error
@@ -22,8 +24,44 @@ export function report(error, place = byId("notice")) {
     .filter((fault) => !message.includes(fault.detail))
     .map((fault) => html("li", {}, capital(fault.detail)));
   const list = details.length > 0 && html("ul", {}, details);
-  fill(place, html("div", { class: "notice" }, capital(message), list));
-  place.scrollIntoView({ block: "nearest" });
+  const dismiss = html(
+    "button",
+    { class: "quiet small dismiss", "aria-label": "Dismiss", click: () => fill(place) },
+    "×",
+  );
+  fill(place, html("div", { class: "notice" }, dismiss, capital(message), list));
+}
+
+/** How many requests are waiting for the daemon to come back. */
+let waiting = 0;
+
+/**
+ * Asks until the daemon answers, and says so meanwhile.
+ * @template T
+ * @param {() => Promise<T>} ask
+ * @param {AbortSignal} [signal]
+ */
+export async function persistently(ask, signal) {
+  let isWaiting = false;
+  try {
+    for (;;) {
+      try {
+        const answer = await ask();
+        signal?.throwIfAborted();
+        return answer;
+      } catch (error) {
+        // A reply that is cut off ends in a TypeError.
+        if (!(error instanceof Problem ? error.willPass : error instanceof TypeError)) throw error;
+      }
+      waiting += isWaiting ? 0 : 1;
+      isWaiting = true;
+      byId("outage").hidden = false;
+      await pause(RETRY_MS, signal);
+    }
+  } finally {
+    waiting -= isWaiting ? 1 : 0;
+    byId("outage").hidden = waiting === 0;
+  }
 }
 
 /** @param {Fault[]} [warnings] */
@@ -33,7 +71,7 @@ export function warningList(warnings = []) {
   return lines.length > 0 && html("ul", attributes, lines);
 }
 
-export function clearNotice() {
+function clearNotice() {
   fill(byId("notice"));
 }
 

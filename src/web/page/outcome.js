@@ -2,16 +2,25 @@
 
 /** @import {Job, Measure, Plan, Result, Run} from "./types.js" */
 /** @import {Child} from "./dom.js" */
-import { chainLegend, commonScale, drawChain, legend, outsideBottleneck } from "./chain.js";
-import { byId, fill, html, refill } from "./dom.js";
+import {
+  chainLegend,
+  commonScale,
+  drawChain,
+  drawOutsideLoads,
+  legend,
+  measuresShown,
+  totals,
+} from "./chain.js";
+import { byId, fill, html, refill, showIf } from "./dom.js";
 import { drawCosts, drawSensitivities, drawShares, sampleNote } from "./explanation.js";
-import { capital, duration, figure, percent } from "./format.js";
+import { capital, measure, percent, problemInWords, throughput } from "./format.js";
 import { drawFrontier, frontierMeasures } from "./frontier-chart.js";
 import { warningList } from "./notice.js";
 import { drawProgress } from "./progress-chart.js";
-import { isActive, statusTag } from "./status.js";
+import { ending, isActive, statusTag } from "./status.js";
 
 const MOST_VIOLATIONS_LISTED = 5;
+const DEFAULT_WIDTH = 500;
 const MEANINGS = {
   latency: "for one data set",
   period: "between data sets",
@@ -24,17 +33,6 @@ const MEANINGS = {
  */
 function hasPlan(result) {
   return Array.isArray(result?.placement);
-}
-
-/**
- * The cost is left out where money plays no part.
- * @param {Plan} plan
- * @param {Measure} objective
- * @returns {Measure[]}
- */
-function measuresShown(plan, objective) {
-  const isPaid = objective === "cost" || plan.cost > 0;
-  return isPaid ? ["latency", "period", "cost"] : ["latency", "period"];
 }
 
 /** @param {Plan} plan */
@@ -67,20 +65,28 @@ function block(title, ...content) {
  * @param {Measure} objective
  */
 function tiles(plan, result, objective) {
-  const { current, lower_bound: bound = 0 } = result;
+  const { current, lower_bound: bound = 0, time_unit: unit } = result;
+  const meaning = (/** @type {Measure} */ name) =>
+    name === "period" && plan.throughput ? throughput(plan.throughput, unit) : MEANINGS[name];
   const shortfall = (/** @type {number} */ part, /** @type {number} */ of) =>
     of > 0 ? 1 - part / of : 0;
   const gap = shortfall(bound, plan[objective]);
   const proved = result.status === "optimal" && plan[objective] === result[objective];
   const figures = [
     ...measuresShown(plan, objective).map((name) =>
-      tile(capital(name), figure(plan[name]), MEANINGS[name], name === objective),
+      tile(capital(name), measure(name, plan[name], unit), meaning(name), name === objective),
     ),
-    tile("Lower bound", figure(bound), proved ? "no plan is better" : `gap ${percent(gap)}`),
+    tile(
+      "Lower bound",
+      measure(objective, bound, unit),
+      proved ? "no plan is better" : `gap ${percent(gap)}`,
+    ),
   ];
   if (current && isValid(current)) {
     const gain = percent(shortfall(plan[objective], current[objective]));
-    figures.push(tile("Gain", gain, `over the current ${figure(current[objective])}`));
+    figures.push(
+      tile("Gain", gain, `over the current ${measure(objective, current[objective], unit)}`),
+    );
   }
   return html("dl", { class: "tiles" }, figures);
 }
@@ -90,21 +96,22 @@ function tiles(plan, result, objective) {
  * @param {Plan} plan
  * @param {Run} run
  * @param {import("./chain.js").Scale} scale
+ * @param {() => void} [showAll]
  */
-function chainBlock(title, plan, { instance }, scale) {
-  const totals = measuresShown(plan, instance.objective)
-    .map((name) => `${name} ${figure(plan[name])}`)
-    .join(" · ");
+function chainBlock(title, plan, run, scale, showAll) {
   const broken = (plan.violations ?? [])
     .slice(0, MOST_VIOLATIONS_LISTED)
     .map(({ detail }) => html("p", { class: "notice" }, capital(detail)));
-  const chain = drawChain(plan, instance, scale);
   return block(
     title,
-    html("p", { class: "note totals" }, totals),
-    outsideBottleneck(plan),
-    chain,
+    html(
+      "p",
+      { class: "note totals" },
+      totals(plan, run).flatMap((text, at) => [at > 0 && " · ", html("span", {}, text)]),
+    ),
     ...broken,
+    drawChain(plan, run, scale, showAll),
+    drawOutsideLoads(plan, run, scale),
   );
 }
 
@@ -124,10 +131,12 @@ function withoutPlan(job, result) {
 
 export class Outcome {
   /** @type {Run | undefined} */
-  run;
+  #run;
   /** @type {Plan | undefined} A frontier plan that is on show in place of the result's own. */
   #chosen;
+  #showsAllServices = false;
   #body = byId("result");
+  #title = byId("plan-title");
   #welcome = this.#body.firstElementChild;
   #drawnWidth = 0;
   #framePending = false;
@@ -140,31 +149,33 @@ export class Outcome {
 
   /** The plan on show. */
   get plan() {
-    const result = this.run?.result ?? null;
+    const result = this.#run?.result ?? null;
     return this.#chosen ?? (hasPlan(result) ? result : undefined);
   }
 
-  /** @param {Run} run A new run, or the same one with news. */
-  show(run) {
-    if (run !== this.run) {
-      this.#chosen = undefined;
-      this.#body.classList.remove("stale");
-    }
-    this.run = run;
-    this.#drawSoon();
+  /**
+   * @param {Run | undefined} run A new run, the same one with news, or none.
+   * @param {boolean} isExpected Whether one is on its way.
+   */
+  show(run, isExpected) {
+    const isNew = run !== this.#run;
+    if (isNew) [this.#chosen, this.#showsAllServices] = [undefined, false];
+    this.#run = run;
+    this.#drawStatus();
+    // News may come many times in a frame, but another job's plan must go at once.
+    if (!run)
+      refill(
+        this.#body,
+        isExpected ? html("p", { class: "empty" }, "Opening the job…") : this.#welcome,
+      );
+    else if (isNew || !isActive(run.job)) this.#draw(run);
+    else this.#drawSoon();
   }
 
-  /** Dims the panel, since the tables no longer say what was solved. */
-  markStale() {
-    if (this.run) this.#body.classList.add("stale");
-  }
-
-  clear() {
-    this.run = undefined;
-    this.#body.classList.remove("stale");
-    fill(this.#body, this.#welcome);
-    fill(byId("status"));
-    byId("cancel").hidden = byId("adopt").hidden = true;
+  /** @param {boolean} isOutdated The tables no longer say what was solved. */
+  markOutdated(isOutdated) {
+    showIf(byId("outdated"), isOutdated, this.#title);
+    byId("outcome").classList.toggle("stale", isOutdated);
   }
 
   #drawSoon() {
@@ -172,13 +183,7 @@ export class Outcome {
     this.#framePending = true;
     requestAnimationFrame(() => {
       this.#framePending = false;
-      if (!this.run || this.#body.clientWidth === 0) return;
-      // Plans differ in height, and the frontier must not slide from under the pointer.
-      const frontierTop = () =>
-        this.#body.querySelector("[role=radiogroup]:focus-within")?.getBoundingClientRect().top;
-      const before = frontierTop();
-      this.#draw(this.run);
-      if (before !== undefined) scrollBy(0, (frontierTop() ?? before) - before);
+      if (this.#run) this.#draw(this.#run);
     });
   }
 
@@ -186,12 +191,10 @@ export class Outcome {
   #draw(run) {
     const { job, result } = run;
     const { plan } = this;
+    // While its screen is hidden this is 0, and it is drawn again on being shown.
     this.#drawnWidth = this.#body.clientWidth;
-    this.#drawStatus(run);
-    byId("cancel").hidden = !isActive(job);
-    byId("adopt").hidden = isActive(job) || !plan;
     if (!plan || !result) {
-      fill(this.#body, warningList(result?.warnings), withoutPlan(job, result));
+      refill(this.#body, warningList(result?.warnings), withoutPlan(job, result));
       return;
     }
     const { objective } = run.instance;
@@ -200,36 +203,41 @@ export class Outcome {
       this.#body,
       warningList(result.warnings),
       tiles(plan, result, objective),
-      explanation && sampleNote(explanation, objective),
+      explanation && sampleNote(explanation, objective, result.time_unit),
+      // Above the chain, whose height varies, so that it never slides from under the pointer.
+      this.#frontier(run, result, plan),
       this.#progress(run),
       this.#chains(run, result, plan),
       chainLegend(),
-      this.#frontier(run, result, plan),
       explanation &&
         html(
           "div",
           { class: "pair figures" },
-          block("Where the time goes", drawShares(explanation)),
+          block("Where the time goes", drawShares(explanation, result.time_unit)),
           explanation.services.some(({ cost }) => cost > 0) &&
             block("Where the money goes", drawCosts(explanation)),
           block("What to speed up", drawSensitivities(explanation, objective)),
         ),
-      html("p", { class: "note method" }, `${result.problem} · ${result.algorithm}`),
+      html(
+        "p",
+        { class: "note method" },
+        `${capital(problemInWords(result.problem))} (${result.problem}), by ${result.algorithm}.`,
+      ),
     );
   }
 
-  /** Screen readers announce this line, so it is touched only when its words change. */
-  #drawStatus(/** @type {Run} */ { job, result }) {
-    const stopped = !isActive(job) && result;
-    const reason = stopped && stopped.stop_reason !== "completed" && stopped.stop_reason;
-    const note = stopped && `${reason ? `${reason.replace("_", " ")} after` : "in"} `;
-    const line = html(
-      "span",
-      {},
-      statusTag(job, result),
-      stopped && html("span", { class: "note" }, ` ${note}${duration(stopped.solve_ms)}`),
-    );
+  #drawStatus() {
+    const { job, result = null } = this.#run ?? {};
+    const hasEnded = job !== undefined && !isActive(job);
+    const note = hasEnded && result && html("span", { class: "note" }, ` ${ending(result)}`);
+    const line = html("span", {}, job && statusTag(job, result), note);
+    // Screen readers announce this line, so it is touched only when its words change.
     if (line.textContent !== byId("status").textContent) fill(byId("status"), line);
+    this.#title.textContent = job?.name ? `Plan for ${job.name}` : "Plan";
+    showIf(byId("cancel"), job !== undefined && !hasEnded, this.#title);
+    showIf(byId("result-actions"), hasEnded && result !== null, this.#title);
+    for (const id of ["adopt", "save-csv", "save-svg"])
+      showIf(byId(id), this.plan !== undefined, this.#title);
   }
 
   /**
@@ -239,23 +247,36 @@ export class Outcome {
    */
   #chains(run, result, plan) {
     const compared = result.kept_current && plan === result ? undefined : result.current;
-    const scale = commonScale([plan, ...(result.frontier ?? []), ...(compared ? [compared] : [])]);
+    const scale = commonScale(
+      [plan, ...(result.frontier ?? []), ...(compared ? [compared] : [])],
+      result.time_unit,
+    );
+    const expand = () => {
+      this.#showsAllServices = true;
+      this.#draw(run);
+    };
+    const showAll = this.#showsAllServices ? undefined : expand;
     let title = result.kept_current ? "Current plan, kept" : "Best plan";
     if (plan !== result) title = "Chosen on the frontier";
     return html(
       "div",
       { class: "pair" },
-      chainBlock(title, plan, run, scale),
-      compared && chainBlock("Current plan", compared, run, scale),
+      chainBlock(title, plan, run, scale, showAll),
+      compared && chainBlock("Current plan", compared, run, scale, showAll),
     );
   }
 
   /** @param {Run} run */
-  #progress({ samples, instance }) {
+  #progress({ samples, instance, result }) {
     if (samples.length < 2) return null;
     return block(
       "Plan and bound",
-      drawProgress(samples, instance.objective, this.#drawnWidth),
+      drawProgress(
+        samples,
+        instance.objective,
+        this.#drawnWidth || DEFAULT_WIDTH,
+        result?.time_unit,
+      ),
       legend({ best: "best plan found", bound: "no plan is better than this" }),
     );
   }
@@ -284,7 +305,14 @@ export class Outcome {
     return block(
       title,
       note("Pick a point to see its plan."),
-      drawFrontier(frontier, measures, chosen, choose, this.#drawnWidth),
+      drawFrontier(
+        frontier,
+        measures,
+        chosen,
+        choose,
+        this.#drawnWidth || DEFAULT_WIDTH,
+        result.time_unit,
+      ),
     );
   }
 }

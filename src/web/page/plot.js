@@ -1,10 +1,10 @@
 // The frame that both charts are drawn in: scales, grid lines and axis labels.
 
 import { svg } from "./dom.js";
-import { figure } from "./format.js";
+import { measure } from "./format.js";
 
 const HEIGHT = 200;
-const MARGIN = { top: 22, right: 18, bottom: 38, left: 52 };
+const MARGIN = { top: 22, right: 26, bottom: 38, left: 60 };
 const TICKS_WANTED = 4;
 
 /**
@@ -18,9 +18,10 @@ const TICKS_WANTED = 4;
  * An axis that covers `values` with a little room at each end, and has ticks at round numbers.
  * @param {string} title
  * @param {number[]} values
+ * @param {string} [unit] Of time.
  * @returns {Axis}
  */
-export function linearAxis(title, values) {
+export function linearAxis(title, values, unit) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const room = Math.max((most - least) * 0.08, most * 0.002) || 1;
   const [start, end] = [Math.max(0, least - room), most + room];
@@ -29,7 +30,7 @@ export function linearAxis(title, values) {
   const step = power * ([1, 2, 5].find((factor) => power * factor >= rough) ?? 10);
   const ticks = [];
   for (let multiple = Math.ceil(start / step); multiple * step <= end; multiple++) {
-    ticks.push({ value: multiple * step, text: figure(multiple * step) });
+    ticks.push({ value: multiple * step, text: measure(title, multiple * step, unit) });
   }
   return { title, ticks, fraction: (value) => (value - start) / (end - start) };
 }

@@ -11,14 +11,15 @@ const EARLIEST_MS = 0.1;
  * @param {Sample[]} samples At least one, in order of time.
  * @param {string} objective
  * @param {number} width
+ * @param {string} [unit]
  */
-export function drawProgress(samples, objective, width) {
+export function drawProgress(samples, objective, width, unit) {
   const last = samples[samples.length - 1];
   const start = Math.max(EARLIEST_MS, samples[0].ms);
   const { x, y, chart } = plot(
     width,
     logarithmicAxis("solving time", start, Math.max(last.ms, 10 * start), duration),
-    linearAxis(objective, [samples[0].bound, samples[0].value, last.bound, last.value]),
+    linearAxis(objective, [samples[0].bound, samples[0].value, last.bound, last.value], unit),
   );
   const plans = staircase(samples.map(({ ms, value }) => [x(ms), y(value)]));
   const bounds = staircase(samples.map(({ ms, bound }) => [x(ms), y(bound)]));

@@ -3,21 +3,18 @@
 
 /** @import {Draft} from "./types.js" */
 import { post, Problem } from "./api.js";
-import { isObject } from "./draft.js";
+import { isObject, items } from "./draft.js";
 import { parseExactly } from "./json.js";
 
-/** What a table of services leaves as it is on the page. */
-const KEPT_WITH_TABLE = [
-  "objective",
-  "ordering",
-  "processors",
-  "links",
-  "overlap",
-  "input_size",
-  "row_size",
-  "arrival_rate",
-  "quotas",
-];
+/**
+ * @typedef {object} Choices
+ * @property {"point" | "comma"} [decimal] For a table whose numbers could be read either way.
+ * @property {boolean} [ownChain] The table's cost columns name the processors.
+ */
+
+/** What reading a table depends on. The rest of the draft would only lengthen the address. */
+const READ_WITH_TABLE = ["objective", "time_unit", "quotas", "row_size", "max_cost"];
+const CHAIN = ["processors", "links"];
 
 /** @param {Blob} source */
 async function textOf(source) {
@@ -31,11 +28,12 @@ async function textOf(source) {
  * An instance with faults is still loaded: the editor is where they get mended.
  * @param {Blob} source
  * @param {string} text
+ * @param {AbortSignal} signal
  */
-async function readJson(source, text) {
+async function readJson(source, text, signal) {
   let refusal;
   try {
-    await post("v1/validate", { body: source });
+    await post("v1/validate", { body: source, signal });
   } catch (error) {
     if (!(error instanceof Problem && error.status === 422)) throw error;
     refusal = error;
@@ -48,42 +46,62 @@ async function readJson(source, text) {
 /**
  * @param {Blob} source
  * @param {Draft} base
- * @param {string} [decimal]
+ * @param {Record<string, string>} parameters
+ * @param {AbortSignal} signal
  * @returns {Promise<Draft>}
  */
-async function validateTable(source, base, decimal) {
-  const query = `base=${encodeURIComponent(JSON.stringify(base))}`;
-  const path = `v1/validate?${query}${decimal ? `&decimal=${decimal}` : ""}`;
-  return (await post(path, { body: source, type: "text/csv" })).instance;
-}
-
-/**
- * @param {Blob} source
- * @param {Draft} onPage
- * @param {string} [decimal]
- */
-async function readTable(source, onPage, decimal) {
-  const base = Object.fromEntries(KEPT_WITH_TABLE.map((field) => [field, onPage[field]]));
-  try {
-    return await validateTable(source, base, decimal);
-  } catch (error) {
-    if (!(error instanceof Problem && error.status === 422)) throw error;
-    // A table with a cost column for each processor may bring a chain of its own.
-    return validateTable(source, { objective: base.objective }, decimal).catch(() => {
-      throw error;
-    });
-  }
+async function readTable(source, base, parameters, signal) {
+  const query = new URLSearchParams({ base: JSON.stringify(base), ...parameters });
+  return (await post(`v1/validate?${query}`, { body: source, type: "text/csv", signal })).instance;
 }
 
 /**
  * @param {Blob} source JSON, CSV or TSV, in any encoding that the daemon reads.
  * @param {Draft} onPage
- * @param {"point" | "comma"} [decimal] For a table whose numbers could be read either way.
- * @returns {Promise<Draft>}
+ * @param {Choices} choices
+ * @param {AbortSignal} signal
  */
-export async function readDraft(source, onPage, decimal) {
+export async function readDraft(source, onPage, { decimal, ownChain }, signal) {
   const text = await textOf(source);
   if (text.trim() === "") throw new Error("There is nothing to read: it is empty.");
-  const isJson = /^[\s[]*\{/.test(text);
-  return isJson ? readJson(source, text) : readTable(source, onPage, decimal);
+  if (/^[\s[]*\{/.test(text))
+    return { draft: await readJson(source, text, signal), isTable: false };
+  const fields = ownChain ? READ_WITH_TABLE : [...READ_WITH_TABLE, ...CHAIN];
+  const base = Object.fromEntries(fields.map((field) => [field, onPage[field]]));
+  return {
+    draft: await readTable(source, base, decimal ? { decimal } : {}, signal),
+    isTable: true,
+  };
+}
+
+/**
+ * A table replaces the services, and leaves all that it does not speak of.
+ * @param {Draft} onPage
+ * @param {Draft} table
+ * @param {Choices} choices
+ */
+export function besideTable(onPage, table, { ownChain }) {
+  const draft = { ...onPage };
+  for (const field of ["warnings", ...(ownChain ? CHAIN : [])]) delete draft[field];
+  // An example's description is of the services that are going.
+  if (draft.name && draft.name === draft.metadata?.title)
+    for (const field of ["name", "metadata"]) delete draft[field];
+  return { ...draft, ...table };
+}
+
+/**
+ * The services, with `passes` for those that have a column in the sample.
+ * @param {Blob} source
+ * @param {Draft} onPage
+ * @param {AbortSignal} signal
+ */
+export function readSample(source, onPage, signal) {
+  // Only these matter to the reading, and a fault elsewhere in the draft must not stop it.
+  const services = items(onPage.services).map((row) => ({
+    name: row?.name,
+    after: row?.after,
+    selectivity: 1,
+    work: 0,
+  }));
+  return readTable(source, { objective: "latency", services }, { table: "sample" }, signal);
 }

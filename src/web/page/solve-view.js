@@ -1,46 +1,57 @@
-// Joins the editor to the daemon: checks what is typed, submits it, and shows the job.
+// Joins the draft, the job on show and the daemon: checks what is typed, and submits it.
 
-/** @import {Draft, Fault, Job, Run} from "./types.js" */
+/** @import {Fault} from "./types.js" */
+import { historyEntry, jobAddress, screenRequest } from "./address.js";
 import { get, jobPath, post, Problem, send } from "./api.js";
+import { blame } from "./blame.js";
 import { byId, fill } from "./dom.js";
-import { isObject, items, setCurrentPlan } from "./draft.js";
+import { items, setCurrentPlan } from "./draft.js";
 import { Editor } from "./editor.js";
-import { follow } from "./follow.js";
-import { count } from "./format.js";
+import { startExports } from "./exports.js";
+import { count, problemInWords } from "./format.js";
 import { parseExactly } from "./json.js";
-import { action, clearNotice, report, warningList } from "./notice.js";
+import { Latest, pause } from "./latest.js";
+import { action, persistently, report, warningList } from "./notice.js";
 import { Outcome } from "./outcome.js";
-import { forgetExample, startExamples, startSources } from "./sources.js";
+import { shownJob } from "./shown-job.js";
+import { clearSources, firstExample, startSources } from "./sources.js";
+import { forgetSearch, requestText, submit } from "./submit.js";
+import { workspace } from "./workspace.js";
 
 const TYPING_PAUSE_MS = 300;
-/** Long enough for a quick job to come back whole, short enough not to be noticed. */
-const SUBMIT_WAIT_MS = 20;
 
 const outcome = new Outcome();
-const editor = new Editor(byId("editor"), () => {
-  // These are about the table as it was read, which the draft no longer is.
-  delete editor.draft.warnings;
-  outcome.markStale();
-  checkSoon();
-});
-const page = { draft: () => editor.draft, load: startAfresh };
+const editor = new Editor(byId("editor"));
+const checking = new Latest();
 
-let checkTimer = 0;
-let checking = new AbortController();
-let following = new AbortController();
-let submitting = false;
-/** @type {Promise<void> | undefined} */
-let started;
+/** @type {Fault[]} The daemon's, about the draft as it was last checked. */
+let refusals = [];
+let markedFaults = "";
+
+/** Whether the tables no longer say what was solved. */
+function isOutdated() {
+  const { run } = shownJob;
+  return run !== undefined && requestText(run.instance) !== requestText(workspace.draft);
+}
+
+function markFaults() {
+  const reason = shownJob.run?.result?.reason;
+  const faults = reason && !isOutdated() ? blame(reason, workspace.draft) : refusals;
+  if (JSON.stringify(faults) !== markedFaults) editor.setFaults(faults);
+  markedFaults = JSON.stringify(faults);
+}
 
 /**
  * @param {string} text
- * @param {boolean} [wrong]
+ * @param {Fault[]} [faults]
  * @param {Fault[]} [warnings]
  */
-function showVerdict(text, wrong = false, warnings = []) {
+function showVerdict(text, faults = [], warnings = []) {
+  refusals = faults;
+  markFaults();
   fill(byId("warnings"), warningList(warnings));
   byId("verdict").textContent = text;
-  byId("verdict").classList.toggle("wrong", wrong);
+  byId("verdict").classList.toggle("wrong", faults.length > 0);
 }
 
 /**
@@ -49,153 +60,173 @@ function showVerdict(text, wrong = false, warnings = []) {
  */
 function showRefusal(error) {
   if (!(error instanceof Problem) || error.faults.length === 0) throw error;
-  editor.setFaults(error.faults);
-  showVerdict(`${count(error.faults.length, "fault")} to mend`, true);
+  showVerdict(`${count(error.faults.length, "fault")} to mend`, error.faults);
 }
 
-function stopChecking() {
-  clearTimeout(checkTimer);
-  checking.abort();
-  checking = new AbortController();
-}
-
-async function check() {
-  stopChecking();
-  const { draft } = editor;
+/** @param {number} delay */
+async function check(delay) {
+  const signal = checking.next();
+  await pause(delay, signal);
+  if (workspace.isEmpty) return;
+  const call = { body: JSON.stringify(workspace.draft), signal };
   try {
-    const call = { body: JSON.stringify(draft), signal: checking.signal };
-    const { problem, complexity, warnings } = await post("v1/validate", call);
-    const kind = complexity === "np-hard" ? "NP-hard" : complexity;
-    editor.setFaults([]);
-    showVerdict(
-      `${count(items(draft.services).length, "service")} · ${problem} · ${kind}`,
-      false,
-      warnings,
-    );
+    const { problem, warnings } = await persistently(() => post("v1/validate", call), signal);
+    const services = count(items(workspace.draft.services).length, "service");
+    showVerdict(`${services} · ${problemInWords(problem)}`, [], warnings);
   } catch (error) {
     showRefusal(error);
   }
 }
 
-/** @param {number} [delay] */
-function checkSoon(delay = TYPING_PAUSE_MS) {
-  stopChecking();
-  checkTimer = setTimeout(() => check().catch(report), delay);
-}
-
-/** @param {Draft} draft */
-function edit(draft) {
-  const description = draft.metadata?.description;
+/** @param {import("./workspace.js").Change} change */
+function showDraft(change) {
+  const description = workspace.draft.metadata?.description;
   byId("description").textContent = typeof description === "string" ? description : "";
-  editor.load(draft);
-  showVerdict("");
-  checkSoon(0);
-}
-
-/** Leaves the job on show, which runs on and stays in the list, for a new instance. */
-function startAfresh(/** @type {Draft} */ draft) {
-  following.abort();
-  outcome.clear();
-  byId("solve-link").setAttribute("href", "#/");
-  if (location.hash) {
-    // Setting the hash would route later, and clear what is about to be said of this instance.
-    history.pushState(null, "", "#/");
-    dispatchEvent(new HashChangeEvent("hashchange"));
+  byId("pipeline").classList.toggle("loading", workspace.isEmpty);
+  byId("undo").ariaDisabled = String(!workspace.canUndo);
+  byId("redo").ariaDisabled = String(!workspace.canRedo);
+  byId("unstored").hidden = workspace.isStored;
+  if (change !== "typed") {
+    // Their pointers may name other rows now.
+    [refusals, markedFaults] = [[], ""];
+    editor.draw(change === "replaced");
   }
-  edit(draft);
+  if (change === "replaced") showVerdict("");
+  markFaults();
+  outcome.markOutdated(isOutdated());
+  check(change === "typed" ? TYPING_PAUSE_MS : 0).catch(report);
 }
 
-/**
- * @param {Job} job
- * @param {Draft} instance
- */
-function watch(job, instance) {
-  following.abort();
-  following = new AbortController();
-  /** @type {Run} */
-  const run = { job, instance, result: job.result, samples: [] };
-  const address = `#/jobs/${encodeURIComponent(job.id)}`;
-  byId("solve-link").setAttribute("href", address);
-  if (!byId("solve-view").hidden) history.replaceState(null, "", address);
-  outcome.show(run);
+/** @type {import("./types.js").Run | undefined} */
+let comparedRun;
 
-  let interrupted = false;
-  follow(run, following.signal, (outage) => {
-    if (outage) report(outage);
-    else if (interrupted) clearNotice();
-    interrupted = outage !== undefined;
-    outcome.show(run);
-  }).catch((error) => {
-    // The job is gone, or no longer this token's: it must not seem to be running still.
-    if (outcome.run === run) outcome.clear();
-    report(error);
-  });
-}
-
-/** On a narrow screen the plan is below the tables; on a wide one it may have scrolled away. */
-function bringPlanIntoView() {
-  const { top } = byId("outcome").getBoundingClientRect();
-  if (top < 0 || top > innerHeight / 2) byId("outcome").scrollIntoView();
+function showJob() {
+  const { id, run } = shownJob;
+  byId("solve-link").setAttribute("href", id ? jobAddress(id) : "#/");
+  byId("solve-view").classList.toggle("has-job", id !== "");
+  outcome.show(run, id !== "");
+  if (run !== comparedRun) outcome.markOutdated(isOutdated());
+  comparedRun = run;
+  markFaults();
 }
 
 async function solve() {
-  if (submitting) return;
-  const instance = parseExactly(JSON.stringify(editor.draft));
-  const options = instance.options ?? {};
-  if (isObject(options)) instance.options = { explain: true, ...options };
-  submitting = true;
+  const signal = screenRequest.next();
+  if (!shownJob.run) shownJob.clear();
+  const body = requestText(workspace.draft);
   try {
-    const body = JSON.stringify(instance);
-    watch(await post(`v1/jobs?wait_ms=${SUBMIT_WAIT_MS}`, { body }), instance);
-    requestAnimationFrame(bringPlanIntoView);
+    const job = await submit(body);
+    signal.throwIfAborted();
+    history.pushState(null, "", jobAddress(job.id));
+    workspace.enter(historyEntry());
+    workspace.keep();
+    shownJob.show(job, parseExactly(body));
   } catch (error) {
+    signal.throwIfAborted();
+    if (
+      body !== requestText(workspace.draft) &&
+      error instanceof Problem &&
+      error.faults.length > 0
+    )
+      return;
     showRefusal(error);
-    editor.revealFirstFault();
-  } finally {
-    submitting = false;
+    editor.goToFirstFault();
   }
 }
 
-/** @param {string} id */
-async function reopen(id) {
-  const [job, text] = await Promise.all([
-    get(jobPath(id)),
-    send("GET", `${jobPath(id)}/instance`).then((reply) => reply.text()),
-  ]);
-  forgetExample();
-  edit(parseExactly(text));
-  watch(job, parseExactly(text));
+/**
+ * @param {string} id
+ * @param {boolean} keepsDraft
+ * @param {AbortSignal} signal
+ */
+async function openJob(id, keepsDraft, signal) {
+  const fetchBoth = () =>
+    Promise.all([
+      get(jobPath(id), { signal }),
+      send("GET", `${jobPath(id)}/instance`, { signal }).then((reply) => reply.text()),
+    ]);
+  try {
+    const [job, text] = await persistently(fetchBoth, signal);
+    if (!keepsDraft) workspace.replace(parseExactly(text));
+    shownJob.show(job, parseExactly(text));
+  } catch (error) {
+    signal.throwIfAborted();
+    shownJob.clear();
+    report(error);
+  }
 }
 
-async function start() {
-  edit(await startExamples(page));
+/**
+ * @param {string} jobId Or "".
+ * @param {AbortSignal} signal
+ */
+export async function enterSolve(jobId, signal) {
+  const isShown = jobId === (shownJob.run?.job.id ?? "");
+  shownJob.expect(jobId);
+  const keepsDraft = workspace.enter(historyEntry()) || isShown || !jobId;
+  if (keepsDraft) workspace.keep();
+  if (jobId) await openJob(jobId, keepsDraft, signal);
+  if (workspace.isEmpty) {
+    const example = await firstExample();
+    signal.throwIfAborted();
+    if (workspace.isEmpty) workspace.replace(example);
+  }
+  // The token may have changed since the last check.
+  await check(0);
 }
 
-/** @param {string} [jobId] */
-export async function enterSolve(jobId) {
-  await (started ??= start());
-  const { run } = outcome;
-  if (jobId && jobId !== run?.job.id) await reopen(jobId);
-  else checkSoon(0);
+export function clearSolve() {
+  forgetSearch();
+  clearSources();
+  workspace.clear();
 }
 
-startSources(page);
-byId("solve").addEventListener("click", action(solve));
-byId("solve-view").addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+/** @param {KeyboardEvent} event */
+function useShortcut(event) {
+  if (!(event.ctrlKey || event.metaKey) || byId("solve-view").hidden) return;
+  if (document.querySelector("dialog[open]")) return;
+  const field = event.target instanceof Element && event.target.closest("input, textarea");
+  if (event.key === "Enter") {
+    // This ends the edit of a name, which carries it to where it is mentioned.
+    if (field) field.dispatchEvent(new Event("change"));
+    byId("solve").click();
+  } else if (event.key.toLowerCase() === "z" && !field) {
+    byId(event.shiftKey ? "redo" : "undo").click();
+  } else {
+    return;
+  }
   event.preventDefault();
-  // Moving the focus ends the edit of a name, which carries it to where it is mentioned.
-  byId("solve").focus();
-  byId("solve").click();
-});
-byId("cancel").addEventListener(
-  "click",
-  action(async () => {
-    if (outcome.run) await post(`${jobPath(outcome.run.job.id)}/cancel`);
-    byId("plan-title").focus();
-  }),
-);
-byId("adopt").addEventListener("click", () => {
-  const { plan } = outcome;
-  if (plan) editor.change((draft) => setCurrentPlan(draft, plan));
+}
+
+/** @type {Record<string, () => unknown>} */
+const BUTTONS = {
+  solve,
+  undo: () => workspace.undo(),
+  redo: () => workspace.redo(),
+  "see-plan": () => byId("plan-title").focus(),
+  cancel: () => shownJob.run && post(`${jobPath(shownJob.run.job.id)}/cancel`),
+  restore: () => shownJob.run && workspace.replace(shownJob.run.instance),
+  adopt() {
+    if (outcome.plan) setCurrentPlan(workspace.draft, outcome.plan);
+    workspace.commit();
+  },
+};
+for (const [id, work] of Object.entries(BUTTONS)) byId(id).addEventListener("click", action(work));
+
+workspace.listen(showDraft);
+shownJob.listen(showJob);
+showDraft("replaced");
+startSources();
+startExports(outcome);
+addEventListener("keydown", useShortcut);
+addEventListener("beforeunload", (event) => workspace.isStored || event.preventDefault());
+// The job may have been deleted from another tab.
+document.addEventListener("visibilitychange", () => {
+  const { run } = shownJob;
+  if (document.hidden || !run) return;
+  get(jobPath(run.job.id)).catch((error) => {
+    if (!(error instanceof Problem && error.status === 404 && shownJob.run === run)) return;
+    shownJob.clear();
+    report(error);
+  });
 });

@@ -1,13 +1,17 @@
-// The ways an instance gets onto the page and off it: examples, files, drops, pastes and saving.
+// The ways an instance gets onto the page: examples, files, drops and pastes.
 
 /** @import {Draft} from "./types.js" */
+import { navigate } from "./address.js";
 import { get, Problem } from "./api.js";
+import { hasHeadings } from "./cell-text.js";
 import { byId, fill, html } from "./dom.js";
 import { blankDraft } from "./draft.js";
-import { action, report } from "./notice.js";
-import { readDraft } from "./reading.js";
+import { Latest } from "./latest.js";
+import { action, persistently, report } from "./notice.js";
+import { besideTable, readDraft, readSample } from "./reading.js";
+import { workspace } from "./workspace.js";
 
-const FIRST_EXAMPLE = "edge-to-cloud";
+const FIRST_EXAMPLE = "log-alerts";
 const BLANK = "blank";
 /** A frontier takes several solves, so only examples up to this size ask for one. */
 const MOST_SERVICES_WITH_FRONTIER = 12;
@@ -16,56 +20,96 @@ const FRONTIER_POINTS = 12;
 const picker = byId("example", HTMLSelectElement);
 const dialog = byId("text-dialog", HTMLDialogElement);
 const textarea = byId("text", HTMLTextAreaElement);
-const fileInput = byId("file", HTMLInputElement);
+const reading = new Latest();
 
-/** @typedef {{draft: () => Draft, load: (draft: Draft) => void}} Page */
+/** @type {Promise<Record<string, Draft>>} */
+let examples;
+/** Closing the dialog keeps what was typed in it, until that has been loaded. */
+let hasUnloadedText = false;
 
 /**
- * @param {Page} page
- * @param {Blob} source
- * @param {"point" | "comma"} [decimal]
+ * A new entry of the history, so that Back returns to the draft before it.
+ * @param {Draft} draft
  */
-async function loadFrom(page, source, decimal) {
-  const load = (/** @type {Draft} */ draft) => {
-    dialog.close();
-    forgetExample();
-    page.load(draft);
-  };
+function startAfresh(draft) {
+  reading.next();
+  hasUnloadedText &&= !dialog.open;
+  dialog.close();
+  navigate("#/");
+  workspace.replace(draft);
+}
+
+/**
+ * @param {Blob} source
+ * @param {import("./reading.js").Choices} [choices]
+ */
+async function loadFrom(source, choices = {}) {
+  const signal = reading.next();
   try {
-    load(await readDraft(source, page.draft(), decimal));
+    const read = await readDraft(source, workspace.draft, choices, signal);
+    startAfresh(read.isTable ? besideTable(workspace.draft, read.draft, choices) : read.draft);
   } catch (error) {
+    signal.throwIfAborted();
+    const problem = error instanceof Problem ? error : undefined;
     // A table with faults is loaded to be mended, and they are listed by its own rows and columns.
-    if (error instanceof Problem && error.body.table_instance) load(error.body.table_instance);
+    const faulty = problem?.body.table_instance;
+    const offers = (problem?.faults ?? []).flatMap(({ detail }) => offersFor(detail));
+    if (faulty && offers.length === 0) startAfresh(besideTable(workspace.draft, faulty, choices));
     const place = byId(dialog.open ? "text-error" : "notice");
     report(error, place);
-    if (error instanceof Problem && error.faults.some(({ detail }) => /set decimal/.test(detail))) {
-      place.firstElementChild?.append(decimalChoice(page, source));
-    }
+    const buttons = [...new Map(offers)].map(([text, choice]) => {
+      const click = action(() => loadFrom(source, { ...choices, ...choice }));
+      return html("button", { class: "small", click }, text);
+    });
+    if (buttons.length > 0)
+      place.firstElementChild?.append(html("div", { class: "toolbar" }, buttons));
   }
 }
 
 /**
- * @param {Page} page
- * @param {Blob} source
+ * What the user may choose where the page must not guess.
+ * @param {string} detail
+ * @returns {[string, import("./reading.js").Choices][]}
  */
-function decimalChoice(page, source) {
-  const buttons = /** @type {const} */ (["point", "comma"]).map((mark) => {
-    const click = action(() => loadFrom(page, source, mark));
-    return html("button", { class: "small", click }, `Read with a decimal ${mark}`);
-  });
-  return html("div", { class: "toolbar" }, buttons);
+function offersFor(detail) {
+  if (detail.includes("set decimal")) {
+    return [
+      ["Read with a decimal point", { decimal: "point" }],
+      ["Read with a decimal comma", { decimal: "comma" }],
+    ];
+  }
+  return detail.includes("not one of the processors")
+    ? [["Replace the processors and links with the table's", { ownChain: true }]]
+    : [];
 }
 
-/** @param {Page} page */
-function listenForFiles(page) {
-  const load = action((/** @type {Blob} */ source) => loadFrom(page, source));
-  byId("open-file").addEventListener("click", () => fileInput.click());
-  fileInput.addEventListener("change", async () => {
-    if (fileInput.files?.[0]) await load(fileInput.files[0]);
-    // Choosing the same file again, once it is mended, must count as a change.
-    fileInput.value = "";
-  });
+/** @param {Blob} source */
+async function loadSample(source) {
+  const { services, warnings } = await readSample(source, workspace.draft, reading.next());
+  const passes = new Map(services.map((/** @type {Draft} */ row) => [row.name, row.passes]));
+  const withSample = (/** @type {Draft} */ row) =>
+    passes.get(row?.name) ? { ...row, selectivity: undefined, passes: passes.get(row.name) } : row;
+  const { draft } = workspace;
+  workspace.replace({ ...draft, services: draft.services.map(withSample), warnings });
+}
 
+/**
+ * @param {string} id
+ * @param {(file: Blob) => Promise<void>} load
+ */
+function listenToFileInput(id, load) {
+  const input = byId(id, HTMLInputElement);
+  input.addEventListener("change", async () => {
+    if (input.files?.[0]) await action(load)(input.files[0]);
+    // Choosing the same file again, once it is mended, must count as a change.
+    input.value = "";
+  });
+}
+
+function listenForFiles() {
+  byId("open-file").addEventListener("click", () => byId("file").click());
+  listenToFileInput("file", loadFrom);
+  listenToFileInput("sample-file", loadSample);
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -76,85 +120,86 @@ function listenForFiles(page) {
     document.body.classList.remove("dropping");
     if (!event.dataTransfer?.files[0]) return;
     event.preventDefault();
-    load(event.dataTransfer.files[0]);
+    action(loadFrom)(event.dataTransfer.files[0]);
   });
 }
 
 /** @param {string} text */
-function openDialog(text) {
+function showText(text) {
   textarea.value = text;
+  byId("text-reset").hidden = !hasUnloadedText;
   fill(byId("text-error"));
-  dialog.showModal();
+  if (!dialog.open) dialog.showModal();
   textarea.select();
   textarea.scrollTop = 0;
 }
 
-/** @param {Page} page */
-function listenForText(page) {
-  const load = action(() => loadFrom(page, new Blob([textarea.value])));
-  byId("open-text").addEventListener("click", () => {
-    openDialog(JSON.stringify(page.draft(), null, 2));
-  });
+function showDraftAsText() {
+  hasUnloadedText = false;
+  showText(JSON.stringify(workspace.draft, null, 2));
+}
+
+function listenForText() {
+  const load = action(() => loadFrom(new Blob([textarea.value])));
+  byId("open-text").addEventListener("click", () =>
+    hasUnloadedText ? showText(textarea.value) : showDraftAsText(),
+  );
+  textarea.addEventListener("input", () => (hasUnloadedText = true));
+  byId("text-reset").addEventListener("click", showDraftAsText);
   byId("text-load").addEventListener("click", load);
   byId("text-close").addEventListener("click", () => dialog.close());
 
   // A stray paste must not wipe the tables, so it waits in the dialog for a click on Load.
   addEventListener("paste", (event) => {
-    const text = event.clipboardData?.getData("text/plain");
+    const text = event.clipboardData?.getData("text/plain") ?? "";
     const inField = event.target instanceof Element && event.target.matches("input, textarea");
-    if (!text || inField || dialog.open || byId("solve-view").hidden) return;
+    if (!text || dialog.open || byId("solve-view").hidden || event.defaultPrevented) return;
+    if (inField && !hasHeadings(text)) return;
     event.preventDefault();
-    openDialog(text);
+    showText(text);
     byId("text-load").focus();
   });
 }
 
-/** @param {Draft} draft */
-function save(draft) {
-  const file = new Blob([`${JSON.stringify(draft, null, 2)}\n`], { type: "application/json" });
-  const link = html("a", { href: URL.createObjectURL(file), download: "instance.json" });
-  link.click();
-  URL.revokeObjectURL(link.href);
+/** @param {string} name */
+async function example(name) {
+  const draft = structuredClone((await examples)[name]);
+  if (!draft) return blankDraft();
+  if (name !== FIRST_EXAMPLE && draft.services.length <= MOST_SERVICES_WITH_FRONTIER) {
+    draft.options = { frontier_points: FRONTIER_POINTS, ...draft.options };
+  }
+  return { name: draft.metadata?.title, ...draft };
 }
 
-export function forgetExample() {
-  picker.value = "";
+export function firstExample() {
+  return example(FIRST_EXAMPLE);
 }
 
-/** @param {Page} page */
-export function startSources(page) {
-  listenForFiles(page);
-  listenForText(page);
-  byId("save").addEventListener("click", () => save(page.draft()));
-}
-
-/**
- * Fills the list of examples, and returns the one to begin with.
- * @param {Page} page
- */
-export async function startExamples(page) {
-  /** @type {Record<string, Draft>} */
-  const examples = await get("assets/examples.json");
-  const chosen = () => {
-    if (!(picker.value in examples)) return blankDraft();
-    const draft = structuredClone(examples[picker.value]);
-    if (draft.services.length <= MOST_SERVICES_WITH_FRONTIER) {
-      draft.options = { frontier_points: FRONTIER_POINTS, ...draft.options };
-    }
-    return draft;
-  };
-  fill(
-    picker,
-    html("option", { value: "", disabled: true }, "Examples…"),
-    Object.entries(examples).map(([name, { metadata }]) =>
-      html("option", { value: name }, metadata?.title ?? name),
-    ),
-    html("option", { value: BLANK }, "Start from blank"),
+async function listExamples() {
+  examples = persistently(() => get("assets/examples.json"));
+  const options = Object.entries(await examples).map(([name, { metadata }]) =>
+    html("option", { value: name }, metadata?.title ?? name),
   );
-  picker.value = FIRST_EXAMPLE;
-  picker.addEventListener(
-    "change",
-    action(() => page.load(chosen())),
-  );
-  return chosen();
+  picker.append(...options, html("option", { value: BLANK }, "Start from blank"));
+}
+
+export function clearSources() {
+  reading.next();
+  hasUnloadedText = false;
+  for (const area of document.querySelectorAll("dialog textarea")) {
+    if (area instanceof HTMLTextAreaElement) area.value = "";
+  }
+}
+
+export function startSources() {
+  listenForFiles();
+  listenForText();
+  listExamples().catch(report);
+  // The list is a menu. Left on a name, it would claim that the draft is still that example.
+  const pick = action(async () => {
+    const name = picker.value;
+    picker.value = "";
+    startAfresh(await example(name));
+  });
+  picker.addEventListener("change", pick);
 }

@@ -1,23 +1,14 @@
 // The access token and its form. It is kept for this tab only.
 
 import { byId } from "./dom.js";
+import { recall, remember } from "./storage.js";
 
-const STORAGE_KEY = "placer-token";
 const form = byId("token-form");
 const toggle = byId("token-toggle");
 const input = byId("token", HTMLInputElement);
 const note = byId("token-note");
 
-let token = "";
-
-/** Browsers can be set to refuse storage; the token then lasts until the page is reloaded. */
-function storage() {
-  try {
-    return sessionStorage;
-  } catch {
-    return undefined;
-  }
-}
+let token = recall("token") ?? "";
 
 export function currentToken() {
   return token;
@@ -29,24 +20,22 @@ function showForm(message) {
   form.hidden = message === undefined;
   toggle.setAttribute("aria-expanded", String(!form.hidden));
   note.textContent = message ?? "";
-  if (opening) input.focus();
+  if (opening) input.focus({ preventScroll: true });
 }
 
 export function askForToken() {
   showForm(token ? "The daemon refused that token." : "This daemon needs an access token.");
 }
 
-/** @param {() => void} onChange */
+/** @param {(isForgotten: boolean) => void} onChange */
 export function startTokenForm(onChange) {
-  token = storage()?.getItem(STORAGE_KEY) ?? "";
-
   const use = (/** @type {string} */ value) => {
     token = value;
-    storage()?.setItem(STORAGE_KEY, token);
+    remember("token", token || undefined);
     input.value = "";
     showForm();
     toggle.focus();
-    onChange();
+    onChange(token === "");
   };
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -57,6 +46,10 @@ export function startTokenForm(onChange) {
   byId("token-forget").addEventListener("click", () => use(""));
   toggle.addEventListener("click", () => {
     const state = token ? "A token is in use." : "No token is in use.";
-    showForm(form.hidden ? `${state} Only this tab keeps it.` : undefined);
+    showForm(
+      form.hidden
+        ? `${state} Only this tab keeps it. Forget also clears the pipeline and its plan.`
+        : undefined,
+    );
   });
 }

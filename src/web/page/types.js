@@ -36,6 +36,8 @@
  * @property {string} bottleneck
  * @property {"processor" | "service" | "quota"} [bottleneck_kind]
  * @property {Stage[]} placement
+ * @property {number | null} [throughput]
+ * @property {{service: string, calls: number, load: number}[]} [calls]
  * @property {Fault[]} [violations]
  */
 
@@ -60,13 +62,14 @@
  * @property {(Part & ServiceFigures)[]} services
  * @property {(Part & {name: string})[]} processors
  * @property {(Part & {from: string | null, to: string | null})[]} links
- * @property {{name: string, gain_if_higher: number}[]} [quotas]
+ * @property {{name: string, load: number, gain_if_higher: number}[]} [quotas]
  * @property {Errors} [sample]
  */
 
 /**
  * @typedef {object} Outcome
  * @property {string} problem
+ * @property {string} [time_unit]
  * @property {string} algorithm
  * @property {"optimal" | "feasible" | "infeasible" | "unknown"} status
  * @property {string} [stop_reason]
@@ -88,6 +91,10 @@
  * @typedef {object} Job
  * @property {string} id
  * @property {"queued" | "running" | "succeeded" | "failed" | "cancelled"} state
+ * @property {string | null} name
+ * @property {Record<string, string>} labels
+ * @property {string | null} problem
+ * @property {{services: number, processors: number} | null} size
  * @property {string} created_at
  * @property {Result | null} result
  * @property {{detail: string} | null} error
