@@ -44,7 +44,12 @@
         file:/usr/share/wordnet/data.noun=wordnet-base
     )
     NODE_NEEDS=(program:node=nodejs program:npm=npm)
-    PAGE_NEEDS=(program:chromium=chromium)
+    PAGE_NEEDS=(
+        program:chromium=chromium
+        program:firefox-esr=firefox-esr
+        program:curl=curl
+        program:openssl=openssl
+    )
     PACKAGE_NEEDS=(program:dpkg-shlibdeps=dpkg-dev)
     INSTALL_NEEDS=(
         program:git=git

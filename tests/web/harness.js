@@ -1,19 +1,21 @@
 // Starts a real placerd on loopback, and a headless Chromium that looks at it.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { promisify } from "node:util";
+import { chromium, firefox } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const run = promisify(execFile);
 const PLACERD = resolve(ROOT, process.env.PLACER_BUILD ?? "build", "placerd");
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 
 export class Daemon {
   #folder = mkdtempSync(join(tmpdir(), "placer-page-"));
@@ -21,7 +23,8 @@ export class Daemon {
   #process;
   url = "http://127.0.0.1:0";
 
-  constructor({ token } = {}) {
+  constructor({ token, flags = [] } = {}) {
+    this.#flags.push(...flags);
     if (!token) return;
     const file = join(this.#folder, "tokens");
     writeFileSync(file, `tester ${token}\n`, { mode: 0o600 });
@@ -31,7 +34,11 @@ export class Daemon {
   /** Starts it, or starts it again on the same port and state. */
   async start() {
     const flags = [...this.#flags, "--listen", new URL(this.url).host];
-    this.#process = spawn(PLACERD, flags, { env: {}, stdio: ["ignore", "ignore", "pipe"] });
+    // A long search must not starve the browser.
+    this.#process = spawn("nice", [PLACERD, ...flags], {
+      env: { PATH: process.env.PATH },
+      stdio: ["ignore", "ignore", "pipe"],
+    });
     const log = [];
     this.url = await new Promise((listening, failed) => {
       createInterface(this.#process.stderr).on("line", (line) => {
@@ -53,6 +60,16 @@ export class Daemon {
     rmSync(this.#folder, { recursive: true });
   }
 
+  /** A search that is left running would slow every later test. */
+  async cancelAll() {
+    const { jobs } = await this.get("/v1/jobs?state=running");
+    await Promise.all(jobs.map(({ id }) => this.post(`/v1/jobs/${id}/cancel`)));
+  }
+
+  async get(path) {
+    return (await fetch(new URL(path, this.url))).json();
+  }
+
   async post(path, instance) {
     const response = await fetch(new URL(path, this.url), {
       method: "POST",
@@ -63,13 +80,24 @@ export class Daemon {
   }
 }
 
-export function launchBrowser() {
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+function findProgram(variable, names) {
+  const onPath = names.flatMap((name) =>
     process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
   );
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert.ok(executablePath, "Put chromium on PATH, or name it in CHROMIUM.");
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert.ok(path, `Put ${names[0]} on PATH, or name it in ${variable}.`);
+  return path;
+}
+
+export function launchBrowser() {
+  const executablePath = findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** This channel drives an ordinary Firefox, through WebDriver BiDi. */
+export function launchFirefox() {
+  const executablePath = findProgram("FIREFOX", ["firefox-esr", "firefox"]);
+  return firefox.launch({ channel: "moz-firefox", executablePath });
 }
 
 /**
@@ -77,7 +105,7 @@ export function launchBrowser() {
  * requests to any other origin.
  */
 export async function openPage(browser, daemon, { address = "", ...options } = {}) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
   const complaints = [];
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => complaints.push(error.stack));

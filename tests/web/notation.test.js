@@ -7,9 +7,20 @@ import { FLAG, NAMES, NUMBER, RANGE } from "../../src/web/page/cell-text.js";
 import { readEvents } from "../../src/web/page/events.js";
 
 test("a cell's number is read only if it is plainly one", () => {
-  const numbers = { " 0.5 ": 0.5, ".5": 0.5, "20 %": 0.2, "1e-3": 0.001, "-2": -2, " ": undefined };
+  const numbers = {
+    " 0.5 ": 0.5,
+    ".5": 0.5,
+    "0,2": 0.2,
+    "0,125": 0.125,
+    "12,5 %": 0.125,
+    "1500,125": 1500.125,
+    "20 %": 0.2,
+    "1e-3": 0.001,
+    "-2": -2,
+    " ": undefined,
+  };
   for (const [text, value] of Object.entries(numbers)) assert.equal(NUMBER.parse(text), value);
-  for (const text of ["1,5", "0x10", "1e999", "Infinity", "1 2", "%"]) {
+  for (const text of ["1,500", "1,2,3", "0x10", "1e999", "Infinity", "1 2", "%"]) {
     assert.equal(NUMBER.parse(text), text);
   }
 });

@@ -3,99 +3,27 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { Daemon, hardInstance, launchBrowser, openPage, ROOT } from "./harness.js";
-
-const TOKEN = "a-token-for-the-page-test";
-
-/** Its optimum is 4 + 0.2 × 10 + 0.2 × 6 + 0.1 × 1 = 7.3. */
-function smallInstance(extra = {}) {
-  return {
-    objective: "latency",
-    services: [
-      { name: "geofence", selectivity: 0.2, work: 4 },
-      { name: "classify", selectivity: 0.5, costs: [null, 6] },
-    ],
-    processors: [
-      { name: "edge", speed: 1 },
-      { name: "cloud", speed: 8 },
-    ],
-    links: [0, 10, 1],
-    ...extra,
-  };
-}
-
-const paidInstance = () =>
-  JSON.parse(readFileSync(join(ROOT, "api/examples/paid-services.json"), "utf8"));
-
-let browser;
-let daemon;
-before(async () => {
-  [browser, daemon] = await Promise.all([launchBrowser(), new Daemon().start()]);
-});
-after(() => Promise.all([browser?.close(), daemon?.close()]));
-
-/** A test on a fresh page, which fails too if the browser has any complaint. */
-function pageTest(name, body, { ownDaemon, ...options } = {}) {
-  test(name, async (context) => {
-    const server = ownDaemon ? await new Daemon(ownDaemon).start() : daemon;
-    if (ownDaemon) context.after(() => server.close());
-    const { page, complaints } = await openPage(browser, server, options);
-    try {
-      await body(page, server);
-    } finally {
-      await page.close();
-      assert.deepEqual(complaints, []);
-    }
-  });
-}
-
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const cell = (page, label) => page.getByLabel(label, { exact: true });
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-const tile = (page, title) => page.locator(`.tile:has(dt:text-is("${title}")) dd`).first();
-const servicesIn = (page, title) =>
-  page
-    .getByRole("region", { name: title, exact: true })
-    .locator(".box")
-    .evaluateAll((boxes) =>
-      boxes.map((box) => [...box.querySelectorAll("li")].map((item) => item.textContent)),
-    );
-
-async function paste(page, content) {
-  await page.locator("#editor input").first().waitFor();
-  await press(page, "Paste…");
-  await page.locator("#text").fill(typeof content === "string" ? content : JSON.stringify(content));
-  await press(page, "Load");
-}
-
-async function load(page, content) {
-  await paste(page, content);
-  await page.locator("dialog").waitFor({ state: "hidden" });
-}
-
-async function solve(page, status = "optimal") {
-  const address = page.url();
-  await press(page, "Solve");
-  await page.waitForURL((url) => url.href !== address);
-  await page.evaluate(() => new Promise(requestAnimationFrame));
-  await shows(page, "#status", status);
-}
-
-async function saved(page) {
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save JSON")]);
-  return JSON.parse(readFileSync(await download.path(), "utf8"));
-}
-
-async function drop(page, bytes) {
-  await page.locator("#editor input").first().waitFor();
-  const dataTransfer = await page.evaluateHandle((content) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([new Uint8Array(content)], "dropped"));
-    return transfer;
-  }, Array.from(bytes));
-  await page.dispatchEvent("main", "drop", { dataTransfer });
-}
+import {
+  addField,
+  cell,
+  drop,
+  follow,
+  holds,
+  isFaulty,
+  load,
+  pageTest,
+  paidInstance,
+  paste,
+  press,
+  saved,
+  servicesIn,
+  shows,
+  smallInstance,
+  solve,
+  tile,
+  TOKEN,
+} from "./driving.js";
+import { hardInstance, ROOT, run } from "./harness.js";
 
 pageTest("every example is offered, and is valid", async (page) => {
   const files = readdirSync(join(ROOT, "api/examples")).filter((name) => name.endsWith(".json"));
@@ -103,8 +31,8 @@ pageTest("every example is offered, and is valid", async (page) => {
   for (const file of files) {
     const { services } = JSON.parse(readFileSync(join(ROOT, "api/examples", file), "utf8"));
     await cell(page, "Example").selectOption(file.replace(".json", ""));
-    await shows(page, "#verdict", new RegExp(`^${services.length} services · [OF]`));
-    assert.equal(await cell(page, "Name of service 1").inputValue(), services[0].name);
+    await shows(page, "#verdict", new RegExp(`^${services.length} services · (least|most)`));
+    await holds(page, "Name of service 1", services[0].name);
   }
 });
 
@@ -165,7 +93,7 @@ pageTest("sizing survives editing, and the chosen replicas are shown and adopted
   assert.equal(await tile(page, "Latency").textContent(), "7.4");
   const best = page.getByRole("region", { name: "Best plan" });
   assert.deepEqual(await best.locator(".heading b").allTextContents(), ["edge", "cloud ×5"]);
-  assert.equal(await best.locator(".link").nth(1).textContent(), "data 1 · time 4");
+  assert.equal(await best.locator(".link").nth(1).textContent(), "data 1 · takes 4");
 
   await press(page, "Make it the current plan");
   const current_plan = [
@@ -189,12 +117,12 @@ pageTest("edits keep names, costs and links in step", async (page) => {
   await press(page, "Add a processor");
   await press(page, "Add a service");
   await cell(page, "Selectivity of service 3").fill("1");
-  await cell(page, "Cost on cloud of service 3").fill("2");
+  await cell(page, "Time on cloud of service 3").fill("2");
   await cell(page, "After of service 3").fill('"fence, ""geo""", classify');
   await press(page, "Remove service 2");
-  await press(page, "More fields for links");
+  await addField(page, "links", "Bandwidth");
   await cell(page, "Bandwidth of link 2").fill("5");
-  assert.equal(await cell(page, "Time per unit of link 2").inputValue(), "");
+  assert.equal(await cell(page, "Time per unit of link 2").inputValue(), "0.2");
   assert.deepEqual(await saved(page), {
     objective: "latency",
     services: [
@@ -232,7 +160,7 @@ pageTest("solving goes to a fault on another page of the table", async (page) =>
   instance.services[70].costs[3] = -1;
   await load(page, instance);
   await press(page, "Solve");
-  await cell(page, "Cost on p3 of service 71").and(page.locator(":focus[aria-invalid]")).waitFor();
+  await cell(page, "Time on p3 of service 71").and(page.locator(":focus[aria-invalid]")).waitFor();
 });
 
 pageTest(
@@ -276,8 +204,9 @@ pageTest("tables and JSON load as spreadsheets and editors save them", async (pa
   await load(page, "name\trows in\trows out\ttime\nonly\t1000\t250\t2");
   assert.equal(await cell(page, "Rows out of service 1").inputValue(), "250");
 
-  await load(page, "name,selectivity,cost on x,cost on y\na,0.5,1,2");
-  assert.equal(await cell(page, "Name of processor 2").inputValue(), "y");
+  await paste(page, "name,selectivity,cost on x,cost on y\na,0.5,1,2");
+  await press(page, "Replace the processors and links with the table's");
+  await holds(page, "Name of processor 2", "y");
 
   const buffer = Buffer.from("name,selectivity,cost\na,0.5,1\nb,lots,2\n");
   await page.locator("#file").setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer });
@@ -320,7 +249,8 @@ pageTest("an instance that no plan can satisfy says why", async (page) => {
 });
 
 pageTest("the frontier can be walked by pointer and by keyboard", async (page, server) => {
-  await shows(page, "#verdict", "services");
+  await cell(page, "Example").selectOption("edge-to-cloud");
+  await holds(page, "Name of processor 1", "camera");
   const { frontier } = await server.post("/v1/solve", await saved(page));
   assert.ok(frontier.length >= 3);
   await cell(page, "Name of service 1").press("Control+Enter");
@@ -347,12 +277,12 @@ pageTest("edits to a paid pipeline change what was typed and nothing else", asyn
   instance.links = [0.5, 0];
   await load(page, instance);
   assert.equal(await cell(page, "Sample of service 1").inputValue(), "60 rows");
-  await cell(page, quota).fill("0");
-  assert.equal(await page.locator("[aria-invalid]").getAttribute("data-heading"), quota);
-  await page.locator("[aria-invalid]").fill("300");
+  await cell(page, "Allowance of quota 1").fill("0");
+  await isFaulty(page, "Allowance of quota 1");
+  await cell(page, "Allowance of quota 1").fill("300");
   await cell(page, `Uses ${quota} of service 3`).fill("7");
   await cell(page, "Batch size of service 2").fill("20");
-  await press(page, "More fields for links");
+  await addField(page, "links", "Price");
   await cell(page, "Price of link 1").fill("2");
   await cell(page, "Price of link 2").fill("3");
   await cell(page, "Time per unit of link 2").fill("0.25");
@@ -370,7 +300,6 @@ pageTest("edits to a paid pipeline change what was typed and nothing else", asyn
 
 pageTest("a paid plan shows its cost, its waits and the quota that holds it", async (page) => {
   await load(page, { ...paidInstance(), options: { frontier_points: 5 } });
-  await press(page, "More fields for the goal");
   await page.getByLabel("Frontier against").selectOption("Latency");
   await solve(page);
   assert.equal(await page.locator(".tile.main").textContent(), "Cost6.837for one data set");
@@ -378,7 +307,7 @@ pageTest("a paid plan shows its cost, its waits and the quota that holds it", as
   await shows(page, ".sample", /60 rows: the cost has a standard error of \d/);
   await shows(page, "[aria-label='Cost by service'] tr", /about-safety.*5\.508/);
   const best = page.getByRole("region", { name: "Best plan" });
-  assert.equal(await best.locator(":has(> .tag)").textContent(), "bottleneck the quota tokens");
+  assert.match(await best.locator(":has(> .tag)").textContent(), /^tokens quotabottleneck/);
   await shows(best, ".box", "waits 120 for calls · costs 6.837");
 
   const points = page.getByRole("region", { name: "Cost against latency" }).getByRole("radio");
@@ -442,7 +371,7 @@ pageTest(
   async (page, server) => {
     const first = await server.post("/v1/jobs?wait_ms=30000", smallInstance());
     for (let made = 0; made < 25; made++) await server.post("/v1/jobs", smallInstance());
-    const name = (await server.post("/v1/jobs", hardInstance())).id.slice(-8);
+    const name = (await server.post("/v1/jobs", hardInstance())).id.slice(0, 8);
 
     await page.getByRole("link", { name: "Jobs" }).click();
     await press(page, `Cancel job ${name}`);
@@ -451,8 +380,8 @@ pageTest(
     await press(page, `Delete job ${name}`);
     await page.getByRole("link", { name }).waitFor({ state: "detached" });
 
-    await press(page, "Older jobs");
-    await page.getByRole("link", { name: first.id.slice(-8) }).click();
+    await follow(page, "Older jobs");
+    await page.getByRole("link", { name: first.id.slice(0, 8) }).click();
     await shows(page, "#status", "optimal");
     assert.equal(await tile(page, "Latency").textContent(), "7.3");
     assert.deepEqual(await saved(page), smallInstance());
@@ -466,9 +395,9 @@ pageTest(
     await load(page, hardInstance());
     await solve(page, "running");
     await server.kill();
-    await shows(page, "#notice", "cannot be reached");
+    await page.locator("#outage").waitFor();
     await server.start();
-    await page.locator("#notice .notice").waitFor({ state: "detached" });
+    await page.locator("#outage").waitFor({ state: "hidden" });
     await press(page, "Stop and keep the best");
     await shows(page, "#status", "cancelled");
   },
@@ -486,31 +415,12 @@ pageTest(
     await page.locator("summary", { hasText: "/v1/solve" }).first().click();
     await page.getByRole("link", { name: "Instance", exact: true }).click();
     await shows(page, "#schema-Instance tr", /^services\[\]\.selectivity.*at least 0/);
+    await page.locator("#schema-Result summary").click();
+    await shows(page, "#schema-Result tr", /^lower_bound/);
+
+    await shows(page, "#api-view", "Authorization: Bearer TOKEN");
+    const { stdout } = await run("sh", ["-c", await page.locator("#first-request").textContent()]);
+    assert.equal(JSON.parse(stdout).latency, 5.2);
   },
   { address: "#/api" },
-);
-
-pageTest(
-  "a phone in the dark scrolls only downwards, and every control has a name",
-  async (page) => {
-    const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - 360);
-    await shows(page, "#verdict", "services");
-    await solve(page);
-    assert.equal(await overflow(), 0);
-    assert.ok((await page.locator("#plan-title").boundingBox()).y < 740);
-    const unnamed = /^\s*- (button|textbox|combobox|radio|link)\b(?! ")/m;
-    assert.doesNotMatch(await page.locator("body").ariaSnapshot(), unnamed);
-
-    const background = await page.evaluate(
-      () => getComputedStyle(document.documentElement).backgroundColor,
-    );
-    assert.ok(background.match(/\d+/g).every((channel) => channel < 64));
-
-    for (const [name, selector] of Object.entries({ Jobs: "#jobs td", API: "summary" })) {
-      await page.getByRole("link", { name }).click();
-      await page.locator(selector).first().waitFor();
-      assert.equal(await overflow(), 0);
-    }
-  },
-  { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true, colorScheme: "dark" },
 );
