@@ -79,9 +79,13 @@ pageTest(
       "/v1/jobs?wait_ms=30000",
       smallInstance({ name: "<b>night</b>", time_unit: "s" }),
     );
-    const { id } = await server.post("/v1/jobs?wait_ms=200", { ...hardInstance(), name: "large" });
-    await server.kill();
-    await server.start();
+    // A job fails once it has been running at four crashes.
+    const { id } = await server.post("/v1/jobs", { ...hardInstance(), name: "large" });
+    for (let crashes = 1; crashes <= 4; crashes++) {
+      while ((await server.get(`/v1/jobs/${id}?wait_ms=20`)).attempts < crashes);
+      await server.kill();
+      await server.start();
+    }
     const { error } = await server.get(`/v1/jobs/${id}?wait_ms=30000`);
     await follow(page, "Jobs");
     await shows(
@@ -91,7 +95,7 @@ pageTest(
     );
     await shows(page, "#jobs tr", `largefailed${error.detail}`);
   },
-  { ownDaemon: { flags: ["--max-attempts", "1"] } },
+  { ownDaemon: {} },
 );
 
 pageTest("a block of cells fills the table, or changes nothing", async (page) => {
