@@ -91,7 +91,7 @@ pageTest(
     await shows(
       page,
       "#jobs tr",
-      /<b>night<\/b>optimalleast latency, in any order2 services on 2 processors7\.3 s/,
+      /<b>night<\/b>optimalleast latency, in any order2 services on 2 processorslatency 7\.3 s/,
     );
     await shows(page, "#jobs tr", `largefailed${error.detail}`);
   },
@@ -187,11 +187,11 @@ pageTest("a paid call with a quota and a sample is typed in, with units", async 
   await addField(page, "services", "Price");
   await cell(page, "Price of service 2").fill("0.02");
   await press(page, "Add a quota");
-  await cell(page, "Allowance of quota 1").fill("600/min");
   await cell(page, "Uses quota 1 of service 2").fill("10");
   await cell(page, "Name of quota 1").fill("tokens");
   await page.keyboard.press("Tab");
   await holds(page, "Uses tokens of service 2", "10");
+  await page.keyboard.type("600/min");
 
   const sample = (text) =>
     page
@@ -226,8 +226,10 @@ pageTest("the page never scrolls by itself, and the focus outlasts every update"
   await page.getByRole("img", { name: /^Best plan/ }).waitFor();
   await page.evaluate(() => document.getElementById("cancel").click());
   await shows(page, "#status", "cancelled");
-  await goTo(page, `#/jobs/${"0".repeat(32)}`);
-  await shows(page, "#notice", "no such job");
+  await page
+    .locator("#file")
+    .setInputFiles({ name: "a", mimeType: "text/plain", buffer: Buffer.from(" ") });
+  await shows(page, "#notice", "it is empty");
   assert.deepEqual(await position(), before);
 
   await solve(page, "running");

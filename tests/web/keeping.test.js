@@ -67,6 +67,8 @@ pageTest("Esc keeps the text that was typed in the dialog", async (page) => {
   await press(page, "Paste…");
   await page.locator("#text").fill("name,selectivity,co");
   await page.keyboard.press("Escape");
+  await page.reload();
+  await ready(page);
   await press(page, "Paste…");
   assert.equal(await page.locator("#text").inputValue(), "name,selectivity,co");
   await press(page, "Discard this text for the pipeline's");
@@ -111,7 +113,7 @@ pageTest("removing a service's only processor is a fault beside its field", asyn
   const instance = smallInstance();
   instance.services[0].only_on = ["edge"];
   await load(page, instance);
-  await press(page, "Remove processor 1");
+  await page.getByLabel("Remove processor 1").dblclick();
   await isFaulty(page, "Only on of service 1");
   await shows(page, ".fault", /Only on: no processor is named "edge"/);
 });

@@ -47,6 +47,7 @@ pageTest("only the job that the address names is shown", async (page, server) =>
   await goTo(page, `#/jobs/${slow.id}`);
   const deliver = await answers.next();
   await hasNoPlan(page);
+  await page.locator("#pipeline[inert]").waitFor();
   await goTo(page, `#/jobs/${last.id}`);
   await latencyIs(page, "730");
   await deliver();
@@ -168,6 +169,10 @@ pageTest(
   async (page, server) => {
     await load(page, hardInstance());
     await solve(page, "running");
+    await cell(page, "Selectivity of service 1").fill("x");
+    await Promise.all([page.waitForResponse("**/v1/jobs?*"), press(page, "Solve")]);
+    assert.equal(await stateOf(server, jobId(page), 100), "running");
+    await press(page, "Undo");
     const answers = await holdAnswers(page, "**/v1/jobs?wait_ms=*");
     await press(page, "Solve");
     const second = await answers.next();
@@ -214,6 +219,10 @@ pageTest(
     await finished(server, { name: "theirs", labels: { team: "a" } });
     await load(page, smallInstance({ name: "mine", labels: { team: "b" } }));
     await solve(page);
+    await cell(page, WORK).fill("2");
+    await solve(page);
+    await page.goBack();
+    await holds(page, WORK, "4");
     await cell(page, "Example").selectOption("blank");
     await holds(page, WORK, "1");
     await cell(page, WORK).fill("3");
@@ -223,7 +232,7 @@ pageTest(
     await page.waitForURL(/#\/jobs\?label=team%3Db$/);
     await page.reload();
     await shows(page, "#jobs tr", "mine");
-    assert.equal(await page.locator("#jobs tbody tr").count(), 1);
+    assert.equal(await page.locator("#jobs tbody tr").count(), 2);
 
     await page.goBack();
     await shows(page, "#jobs tr", "theirs");
@@ -245,4 +254,27 @@ pageTest("an address with a stray % gets a message, and no plan", async (page) =
   await goTo(page, "#/jobs/100%");
   await shows(page, "#notice", "address is damaged");
   assert.ok(await page.locator("#outcome").isHidden());
+});
+
+pageTest("a late table goes nowhere, and a late job waits behind the link", async (page) => {
+  await load(page, smallInstance());
+  await solve(page);
+  await cell(page, WORK).fill("2");
+  const [tables, jobs] = [
+    await holdAnswers(page, "**/v1/validate?*"),
+    await holdAnswers(page, "**/v1/jobs?wait_ms=*"),
+  ];
+  await press(page, "Solve");
+  await page.locator("#file").setInputFiles({
+    name: "a",
+    mimeType: "text/csv",
+    buffer: Buffer.from("name,selectivity,cost\na,1,1"),
+  });
+  const late = [await tables.next(), await jobs.next()];
+  await follow(page, "API");
+  for (const deliver of late) await deliver();
+  assert.match(page.url(), /#\/api$/);
+  await follow(page, "Solve");
+  await latencyIs(page, "5.3");
+  await holds(page, WORK, "2");
 });

@@ -236,8 +236,10 @@ export function drawChain(plan, { instance }, scale, showAll) {
   );
 }
 
-export function chainLegend() {
-  return legend({ flow: "data carried", receive: "receive", compute: "compute", send: "send" });
+/** @param {boolean} hasCalls */
+export function chainLegend(hasCalls) {
+  const entries = { flow: "data carried", receive: "receive", compute: "compute", send: "send" };
+  return legend(hasCalls ? { ...entries, remote: "a vendor's limit" } : entries);
 }
 
 /** @param {Record<string, string>} entries The text for each colour's class. */

@@ -19,14 +19,18 @@ const SERVICES_PER_PAGE = 15;
  * It keeps the focus while it is disabled.
  * @param {string} text
  * @param {string} label
- * @param {() => void} work
+ * @param {(event: MouseEvent) => void} work
  * @param {boolean} [disabled]
  */
 function button(text, label, work, disabled = false) {
   const props = { class: "quiet small", title: label, "aria-label": label, "data-key": label };
   return html(
     "button",
-    { ...props, "aria-disabled": String(disabled), click: action(() => disabled || work()) },
+    {
+      ...props,
+      "aria-disabled": String(disabled),
+      click: action((/** @type {MouseEvent} */ event) => disabled || work(event)),
+    },
     text,
   );
 }
@@ -161,7 +165,9 @@ export class Editor {
    * @param {(draft: Draft, index: number) => unknown} remove
    */
   #removeButton(noun, index, remove) {
-    return button("×", `Remove ${noun} ${index + 1}`, () => {
+    return button("×", `Remove ${noun} ${index + 1}`, (event) => {
+      // By the second click of a double click, the next row lies under the pointer.
+      if (event.detail > 1) return;
       change((draft) => remove(draft, index));
       if (document.activeElement === this.#root) focusKey(this.#root, `Add a ${noun}`);
     });
@@ -265,9 +271,12 @@ export class Editor {
       });
       // Drawing at once would lose the click or the Tab that ended the edit.
       const rename = action(() => change(() => edits.renameQuota(draft, name, input.value)));
-      input.addEventListener("change", () => setTimeout(rename));
+      input.addEventListener("change", (event) =>
+        event.isTrusted ? setTimeout(rename) : rename(),
+      );
       const allowance = sheet.cell(columns.allowanceColumn(name), [], {
         "aria-label": `Allowance of quota ${index + 1}`,
+        "data-key": `Allowance of quota ${index + 1}`,
       });
       const remove = this.#removeButton("quota", index, () => edits.renameQuota(draft, name));
       return html(

@@ -61,6 +61,7 @@ function value({ result }) {
   if (typeof result?.value !== "number") return "–";
   const figure = measure(objectiveOf(result.problem), result.value, result.time_unit);
   return [
+    html("span", { class: "note" }, `${objectiveOf(result.problem)} `),
     figure,
     result.status === "feasible" && html("div", { class: "note" }, `gap ${percent(result.gap)}`),
   ];
@@ -130,7 +131,7 @@ async function keepFresh(signal) {
   for (;;) {
     const page = await persistently(() => get(`v1/jobs?${asked}`, { signal }), signal).catch(
       (error) => {
-        if (!signal.aborted) clearJobs();
+        if (!signal.aborted) clearList();
         throw error;
       },
     );
@@ -142,6 +143,11 @@ async function keepFresh(signal) {
 }
 
 export function clearJobs() {
+  labelFilter.value = "";
+  clearList();
+}
+
+function clearList() {
   drawn = "";
   refill(list);
 }
@@ -154,7 +160,7 @@ export function enterJobs(wanted, signal) {
   query = wanted;
   stateFilter.value = query.get("state") ?? "";
   labelFilter.value = query.getAll("label").join(", ");
-  clearJobs();
+  clearList();
   fill(list, html("p", { class: "empty" }, "Loading…"));
   return keepFresh(signal);
 }

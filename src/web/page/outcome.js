@@ -208,7 +208,7 @@ export class Outcome {
       this.#frontier(run, result, plan),
       this.#progress(run),
       this.#chains(run, result, plan),
-      chainLegend(),
+      chainLegend(plan.calls !== undefined),
       explanation &&
         html(
           "div",
@@ -233,6 +233,7 @@ export class Outcome {
     const line = html("span", {}, job && statusTag(job, result), note);
     // Screen readers announce this line, so it is touched only when its words change.
     if (line.textContent !== byId("status").textContent) fill(byId("status"), line);
+    fill(byId("plan-status"), job && statusTag(job, result));
     this.#title.textContent = job?.name ? `Plan for ${job.name}` : "Plan";
     showIf(byId("cancel"), job !== undefined && !hasEnded, this.#title);
     showIf(byId("result-actions"), hasEnded && result !== null, this.#title);

@@ -66,10 +66,16 @@ function pasteBlock(block, columns, list, first) {
     );
   }
   if (first + block.length > rows) throw new Error("There are more pasted rows than links.");
+  const names = () => items(draft[list]).map((row) => row?.name);
+  const before = names();
   for (const [down, cells] of block.entries()) {
     if (list !== "links" && first + down >= items(draft[list]).length) addRow(draft, list);
     for (const [across, text] of cells.entries())
       setText(columns[across], [list, first + down], text);
+  }
+  for (const [at, name] of names().entries()) {
+    if ((list === "services" || list === "processors") && name && before[at])
+      renameMentions(draft, list, before[at], name);
   }
   workspace.commit();
 }

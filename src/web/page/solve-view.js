@@ -19,10 +19,12 @@ import { forgetSearch, requestText, submit } from "./submit.js";
 import { workspace } from "./workspace.js";
 
 const TYPING_PAUSE_MS = 300;
+const SLOW_CHECK_MS = 700;
 
 const outcome = new Outcome();
 const editor = new Editor(byId("editor"));
 const checking = new Latest();
+const submitting = new Latest();
 
 /** @type {Fault[]} The daemon's, about the draft as it was last checked. */
 let refusals = [];
@@ -69,12 +71,18 @@ async function check(delay) {
   await pause(delay, signal);
   if (workspace.isEmpty) return;
   const call = { body: JSON.stringify(workspace.draft), signal };
+  const slow = setTimeout(
+    () => signal.aborted || (byId("verdict").textContent = "Not checked yet"),
+    SLOW_CHECK_MS,
+  );
   try {
     const { problem, warnings } = await persistently(() => post("v1/validate", call), signal);
     const services = count(items(workspace.draft.services).length, "service");
     showVerdict(`${services} · ${problemInWords(problem)}`, [], warnings);
   } catch (error) {
     showRefusal(error);
+  } finally {
+    clearTimeout(slow);
   }
 }
 
@@ -112,25 +120,31 @@ function showJob() {
 
 async function solve() {
   const signal = screenRequest.next();
+  const isLatest = submitting.next();
   if (!shownJob.run) shownJob.clear();
   const body = requestText(workspace.draft);
+  byId("solve").textContent = "Sending…";
   try {
     const job = await submit(body);
-    signal.throwIfAborted();
-    history.pushState(null, "", jobAddress(job.id));
-    workspace.enter(historyEntry());
-    workspace.keep();
+    // On another screen, the job waits behind the link to this one.
+    if (!byId("solve-view").hidden) signal.throwIfAborted();
+    isLatest.throwIfAborted();
+    if (!signal.aborted) {
+      // The edits go on in the new entry, so Back can show the earlier job as it was solved.
+      if (shownJob.run) workspace.leave();
+      history.pushState(null, "", jobAddress(job.id));
+      workspace.enter(historyEntry());
+      workspace.keep();
+    }
     shownJob.show(job, parseExactly(body));
   } catch (error) {
     signal.throwIfAborted();
-    if (
-      body !== requestText(workspace.draft) &&
-      error instanceof Problem &&
-      error.faults.length > 0
-    )
-      return;
+    const isAboutFields = error instanceof Problem && error.faults.length > 0;
+    if (isAboutFields && body !== requestText(workspace.draft)) return;
     showRefusal(error);
     editor.goToFirstFault();
+  } finally {
+    if (!isLatest.aborted) byId("solve").textContent = "Solve";
   }
 }
 
@@ -165,7 +179,10 @@ export async function enterSolve(jobId, signal) {
   shownJob.expect(jobId);
   const keepsDraft = workspace.enter(historyEntry()) || isShown || !jobId;
   if (keepsDraft) workspace.keep();
+  // What was typed now would go into a draft that is about to be replaced.
+  byId("pipeline").inert = !keepsDraft;
   if (jobId) await openJob(jobId, keepsDraft, signal);
+  byId("pipeline").inert = false;
   if (workspace.isEmpty) {
     const example = await firstExample();
     signal.throwIfAborted();
@@ -176,19 +193,27 @@ export async function enterSolve(jobId, signal) {
 }
 
 export function clearSolve() {
+  submitting.next();
+  byId("solve").textContent = "Solve";
   forgetSearch();
   clearSources();
   workspace.clear();
 }
 
+/** Ends the edit of a name, which carries it to where it is mentioned. */
+function finishTyping() {
+  if (document.activeElement?.matches("#editor input"))
+    document.activeElement.dispatchEvent(new Event("change"));
+}
+
 /** @param {KeyboardEvent} event */
 function useShortcut(event) {
-  if (!(event.ctrlKey || event.metaKey) || byId("solve-view").hidden) return;
+  if (!(event.ctrlKey || event.metaKey) || byId("solve-view").hidden || byId("pipeline").inert)
+    return;
   if (document.querySelector("dialog[open]")) return;
   const field = event.target instanceof Element && event.target.closest("input, textarea");
   if (event.key === "Enter") {
-    // This ends the edit of a name, which carries it to where it is mentioned.
-    if (field) field.dispatchEvent(new Event("change"));
+    finishTyping();
     byId("solve").click();
   } else if (event.key.toLowerCase() === "z" && !field) {
     byId(event.shiftKey ? "redo" : "undo").click();
@@ -219,6 +244,7 @@ showDraft("replaced");
 startSources();
 startExports(outcome);
 addEventListener("keydown", useShortcut);
+addEventListener("pagehide", finishTyping);
 addEventListener("beforeunload", (event) => workspace.isStored || event.preventDefault());
 // The job may have been deleted from another tab.
 document.addEventListener("visibilitychange", () => {

@@ -9,6 +9,7 @@ import { blankDraft } from "./draft.js";
 import { Latest } from "./latest.js";
 import { action, persistently, report } from "./notice.js";
 import { besideTable, readDraft, readSample } from "./reading.js";
+import { recall, remember } from "./storage.js";
 import { workspace } from "./workspace.js";
 
 const FIRST_EXAMPLE = "log-alerts";
@@ -24,8 +25,14 @@ const reading = new Latest();
 
 /** @type {Promise<Record<string, Draft>>} */
 let examples;
-/** Closing the dialog keeps what was typed in it, until that has been loaded. */
-let hasUnloadedText = false;
+/** What was typed in the dialog outlasts closing it, and a reload, until it has been loaded. */
+let unloadedText = recall("text");
+
+/** @param {string} [text] */
+function keepText(text) {
+  unloadedText = text;
+  remember("text", text);
+}
 
 /**
  * A new entry of the history, so that Back returns to the draft before it.
@@ -33,7 +40,7 @@ let hasUnloadedText = false;
  */
 function startAfresh(draft) {
   reading.next();
-  hasUnloadedText &&= !dialog.open;
+  if (dialog.open) keepText();
   dialog.close();
   navigate("#/");
   workspace.replace(draft);
@@ -127,7 +134,7 @@ function listenForFiles() {
 /** @param {string} text */
 function showText(text) {
   textarea.value = text;
-  byId("text-reset").hidden = !hasUnloadedText;
+  byId("text-reset").hidden = !unloadedText;
   fill(byId("text-error"));
   if (!dialog.open) dialog.showModal();
   textarea.select();
@@ -135,16 +142,16 @@ function showText(text) {
 }
 
 function showDraftAsText() {
-  hasUnloadedText = false;
+  keepText();
   showText(JSON.stringify(workspace.draft, null, 2));
 }
 
 function listenForText() {
   const load = action(() => loadFrom(new Blob([textarea.value])));
   byId("open-text").addEventListener("click", () =>
-    hasUnloadedText ? showText(textarea.value) : showDraftAsText(),
+    unloadedText ? showText(unloadedText) : showDraftAsText(),
   );
-  textarea.addEventListener("input", () => (hasUnloadedText = true));
+  textarea.addEventListener("input", () => keepText(textarea.value));
   byId("text-reset").addEventListener("click", showDraftAsText);
   byId("text-load").addEventListener("click", load);
   byId("text-close").addEventListener("click", () => dialog.close());
@@ -185,7 +192,7 @@ async function listExamples() {
 
 export function clearSources() {
   reading.next();
-  hasUnloadedText = false;
+  keepText();
   for (const area of document.querySelectorAll("dialog textarea")) {
     if (area instanceof HTMLTextAreaElement) area.value = "";
   }
@@ -202,4 +209,12 @@ export function startSources() {
     startAfresh(await example(name));
   });
   picker.addEventListener("change", pick);
+  // On a closed list, an arrow would pick the first example at once.
+  picker.addEventListener("keydown", (event) => {
+    if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+    event.preventDefault();
+    picker.showPicker();
+  });
+  // A file that is still being read was meant for the pipeline that was on show.
+  addEventListener("popstate", () => reading.next());
 }

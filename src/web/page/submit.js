@@ -10,7 +10,7 @@ import { recall, remember } from "./storage.js";
 /** Long enough for a quick job to come back whole, short enough not to be noticed. */
 const SUBMIT_WAIT_MS = 20;
 
-let submissions = 0;
+let [submissions, newestAccepted] = [0, 0];
 let lastSearch = recall("search");
 
 /** @param {string} [id] */
@@ -44,11 +44,13 @@ export function requestText(draft) {
  */
 export async function submit(body) {
   const number = ++submissions;
-  if (lastSearch) cancel(lastSearch);
-  noteSearch();
   const job = await post(`v1/jobs?wait_ms=${SUBMIT_WAIT_MS}`, { body });
-  if (isActive(job) && number === submissions) noteSearch(job.id);
-  else if (isActive(job)) cancel(job.id);
+  // Only now, since a request that is refused must cancel nothing. Answers come in any order.
+  const running = isActive(job) ? job.id : undefined;
+  const older = number > newestAccepted ? lastSearch : running;
+  if (number > newestAccepted) noteSearch(running);
+  newestAccepted = Math.max(newestAccepted, number);
+  if (older) cancel(older);
   return job;
 }
 

@@ -84,6 +84,11 @@ class Workspace {
     return Boolean(text);
   }
 
+  /** The present entry no longer has a draft of its own. */
+  leave() {
+    this.#drop(this.#entry);
+  }
+
   /** Makes the draft that of the present entry. */
   keep() {
     if (this.isEmpty) return;
