@@ -188,7 +188,8 @@ double quantity_read(struct reader *reader, const struct path *path, json_t *val
         [QUOTA_USE] = "a number, or an amount such as \"500 tokens\" or \"2kB\"",
         [QUOTA_RATE] = "a number, or a rate such as \"3000/min\"",
         [BANDWIDTH] = "a number, or a bandwidth such as \"100Mbit/s\" or \"5000 rows/s\"",
-        [TIME_PER_DATA] = "a number, {bandwidth, delay, price}, \"100Mbit/s\" or \"2ms/row\"",
+        [TIME_PER_DATA] =
+            "a number, {bandwidth, delay, price}, or text such as \"100Mbit/s\" or \"2ms/row\"",
         [MONEY_PER_TIME] = "a number, or a price such as \"0.10/h\", with no currency",
         [MONEY_PER_DATA] = "a number, or a price such as \"0.09/GB\", with no currency"};
     if (dimension == PLAIN_NUMBER || !value || json_is_number(value))
