@@ -45,7 +45,7 @@
     )
     NODE_NEEDS=(program:node=nodejs program:npm=npm)
     PAGE_NEEDS=(
-        program:chromium=chromium
+        program:chromium-headless-shell=chromium-headless-shell
         program:firefox-esr=firefox-esr
         program:curl=curl
         program:openssl=openssl

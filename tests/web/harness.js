@@ -89,8 +89,10 @@ function findProgram(variable, names) {
   return path;
 }
 
+/** The headless shell comes first: a whole browser spends most of a test on opening its window. */
 export function launchBrowser() {
-  const executablePath = findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const executablePath = findProgram("CHROMIUM", names);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
