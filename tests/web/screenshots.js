@@ -21,7 +21,11 @@ try {
     const save = async (name, selector, fullPage = true) => {
       await page.locator(selector).first().waitFor();
       await page.evaluate(() => scrollTo(0, 0));
-      await page.screenshot({ path: join(folder, `${screen}-${name}.png`), fullPage });
+      // In a window as tall as the page, the sticky bar covers nothing.
+      const height = await page.evaluate(() => document.documentElement.scrollHeight);
+      if (fullPage) await page.setViewportSize({ ...options.viewport, height });
+      await page.screenshot({ path: join(folder, `${screen}-${name}.png`) });
+      await page.setViewportSize(options.viewport);
     };
     const solve = async (name) => {
       await page.locator("#solve").click();
