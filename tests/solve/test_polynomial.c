@@ -38,8 +38,8 @@ START_TEST(fixed_order_matches_enumeration)
         infeasible += trial.optimum == INFINITY;
         placer_instance_free(instance);
     }
-    ck_assert_int_gt(infeasible, 500);
-    ck_assert_int_lt(infeasible, 6000);
+    ck_assert_int_gt(infeasible, seeds(500));
+    ck_assert_int_lt(infeasible, seeds(6000));
 }
 END_TEST
 
