@@ -3,7 +3,7 @@
 
     client.py
 
-It starts a placerd of its own on loopback, and exits with 2 if the client misses its aim.
+It starts a placerd of its own on loopback, and exits with 2 if a client misses the aim.
 """
 
 import asyncio
@@ -60,7 +60,7 @@ def main() -> None:
     print("| Through | One solve | Against bare |\n|---|--:|--:|")
     for name, taken in zip(ways, times, strict=True):
         print(f"| {name} | {taken:.0f} µs | {taken / times[0]:.2f}× |")
-    sys.exit(2 if times[1] > AIM * times[0] else 0)
+    sys.exit(2 if max(times) > AIM * times[0] else 0)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,11 @@ import threading
 
 @contextlib.contextmanager
 def scripted(*answers):
-    """Yields its URL. An answer is (status, body), or None to hang up. All must be asked for."""
+    """Yields its URL. All the answers must be asked for.
+
+    One is (status, body), None to hang up, or bytes to send as they are. If those are the last
+    answer, it hangs up after them.
+    """
     left = list(answers)
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -18,6 +22,10 @@ def scripted(*answers):
             answer = left.pop(0)
             if answer is None:
                 self.close_connection = True
+                return
+            if isinstance(answer, bytes):
+                self.wfile.write(answer)
+                self.close_connection = not left
                 return
             body = json.dumps(answer[1]).encode()
             self.send_response(answer[0])

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from harness import PATIENCE_SECONDS, ROOT, hard_instance, paid_instance, small_instance
+from harness import PATIENCE_SECONDS, ROOT, eventually, hard_instance, paid_instance, small_instance
 from placer_client import (
     ApiError,
     AsyncClient,
@@ -31,7 +31,9 @@ from placer_client import (
     passes,
 )
 from placer_client import client as client_module
+from placer_client.async_connections import MOST_OPEN
 from scripted import scripted
+from test_http_access import make_certificate
 
 
 @pytest.fixture(autouse=True)
@@ -43,10 +45,40 @@ def pauses(monkeypatch):
         asked.append(seconds)
         time.sleep(0.01)
 
-    clock = SimpleNamespace(sleep=sleep, monotonic=time.monotonic, time=time.time)
+    async def async_sleep(seconds):
+        sleep(seconds)
+
+    monkeypatch.setattr(asyncio, "sleep", async_sleep)
+    clock = SimpleNamespace(sleep=sleep, monotonic=time.monotonic)
     monkeypatch.setattr(client_module, "time", clock)
     monkeypatch.delenv("PLACER_TOKEN", raising=False)
     return asked
+
+
+@pytest.fixture(params=["Client", "AsyncClient"])
+def either(request):
+    """Makes clients of each kind, which the test calls alike."""
+    loop = asyncio.new_event_loop()
+    made = []
+
+    class Blocking:
+        def __init__(self, client):
+            self.client = client
+
+        def __getattr__(self, name):
+            method = getattr(self.client, name)
+            return lambda *args, **named: loop.run_until_complete(method(*args, **named))
+
+    def make(*args, **named):
+        is_async = request.param == "AsyncClient"
+        made.append((AsyncClient if is_async else Client)(*args, **named))
+        return Blocking(made[-1]) if is_async else made[-1]
+
+    yield make
+    for client in made:
+        client.close()
+    loop.run_until_complete(loop.shutdown_default_executor())
+    loop.close()
 
 
 @contextlib.contextmanager
@@ -74,8 +106,8 @@ def losing_answers(daemon, count):
             proxy.shutdown()
 
 
-def test_submit_and_wait(daemon):
-    client = Client(daemon.url + "/")
+def test_submit_and_wait(either, daemon):
+    client = either(daemon.url + "/")
     job = client.wait(client.submit(small_instance())["id"])
     assert (job["state"], job["result"]["value"]) == ("succeeded", pytest.approx(7.3))
     assert client.submit(small_instance(), wait=PATIENCE_SECONDS)["state"] == "succeeded"
@@ -110,8 +142,8 @@ def test_outcomes_become_a_sample():
             passes([True, unclear])
 
 
-def test_a_wait_can_time_out_and_a_cancel_keeps_the_best_plan(daemon):
-    client = Client(daemon.url)
+def test_a_wait_can_time_out_and_a_cancel_keeps_the_best_plan(either, daemon):
+    client = either(daemon.url)
     job_id = client.submit(hard_instance())["id"]
     daemon.wait_for_plan(job_id)
     with pytest.raises(WaitTimeout, match="still running") as timeout:
@@ -122,8 +154,8 @@ def test_a_wait_can_time_out_and_a_cancel_keeps_the_best_plan(daemon):
     assert job["result"]["value"] <= timeout.value.job["result"]["value"]
 
 
-def test_an_argument_of_the_wrong_kind_is_explained(daemon):
-    client = Client(daemon.url)
+def test_an_argument_of_the_wrong_kind_is_explained(either, daemon):
+    client = either(daemon.url)
     for call in (client.solve, client.evaluate, client.submit):
         with pytest.raises(TypeError, match="an instance is a dict"):
             call(json.dumps(small_instance()))
@@ -131,64 +163,66 @@ def test_an_argument_of_the_wrong_kind_is_explained(daemon):
         client.wait(client.submit(small_instance()))
 
 
-def test_a_refusal_names_the_field_and_is_not_retried(daemon, pauses):
+def test_a_refusal_names_the_field_and_is_not_retried(either, daemon, pauses):
     instance = small_instance()
     instance["services"][1]["selectivity"] = -1
     with pytest.raises(ApiError, match="/services/1/selectivity: must be") as refusal:
-        Client(daemon.url).submit(instance)
+        either(daemon.url).submit(instance)
     assert (refusal.value.status, refusal.value.code) == (422, "invalid_instance")
     assert pauses == []
 
 
-def test_an_id_stays_within_its_path(daemon):
+def test_an_id_stays_within_its_path(either, daemon):
     with pytest.raises(ApiError) as refusal:
-        Client(daemon.url).get("../../healthz?é")
+        either(daemon.url).get("../../healthz?é")
     assert refusal.value.status in (400, 404)
 
 
-def test_a_lost_answer_makes_no_second_job(daemon):
+def test_a_lost_answer_makes_no_second_job(either, daemon):
     with losing_answers(daemon, 2) as (url, lost):
-        job = Client(url).submit(small_instance())
+        job = either(url).submit(small_instance())
     assert [answer["id"] for answer in lost] == [job["id"]] * 2
     assert len(daemon.get("/v1/jobs").json["jobs"]) == 1
 
 
-def test_a_delete_of_unknown_outcome_takes_404_for_success():
+def test_a_delete_of_unknown_outcome_takes_404_for_success(either):
     gone = (404, {"detail": "No such job."})
     for doubt in (None, (503, {})):
-        with scripted(doubt, gone, doubt, gone) as url, Client(url) as client:
+        with scripted(doubt, gone, doubt, gone) as url:
+            client = either(url)
             client.delete("on a new connection")
             client.delete("on a kept one")
-    with scripted((429, {}), gone, None, gone) as url, Client(url) as client:
+    with scripted((429, {}), gone, None, gone) as url:
+        client = either(url)
         for call in (client.delete, client.get):
             with pytest.raises(ApiError, match="No such job"):
                 call("a")
 
 
-def test_a_key_of_ones_own_finds_the_job_again(daemon):
+def test_a_key_of_ones_own_finds_the_job_again(either, daemon):
     def submit(key):
-        return Client(daemon.url).submit(small_instance(), idempotency_key=key)["id"]
+        return either(daemon.url).submit(small_instance(), idempotency_key=key)["id"]
 
     assert submit("query-1") == submit("query-1") != submit("query-2")
 
 
-def test_a_full_queue_is_retried_no_sooner_than_it_asks(start_daemon, pauses):
+def test_a_full_queue_is_retried_no_sooner_than_it_asks(either, start_daemon, pauses):
     daemon = start_daemon(workers=1, max_queue=1)
     daemon.wait_for_plan(daemon.submit(hard_instance()))
     daemon.submit(hard_instance())
     asked = int(daemon.post("/v1/jobs", hard_instance()).headers["Retry-After"])
     with pytest.raises(ApiError, match="429 queue_full"):
-        Client(daemon.url, retries=2).submit(hard_instance())
+        either(daemon.url, retries=2).submit(hard_instance())
     assert len(pauses) == 2
     assert min(pauses) >= asked > 0
 
 
-def test_an_absent_daemon_is_named_after_growing_pauses(pauses):
+def test_an_absent_daemon_is_named_after_growing_pauses(either, pauses):
     with socket.socket() as never_listening:
         never_listening.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{never_listening.getsockname()[1]}"
         with pytest.raises(Unreachable, match=url):
-            Client(url, retries=4).solve(small_instance())
+            either(url, retries=4).solve(small_instance())
     assert len(pauses) == 4
     assert pauses == sorted(pauses)
 
@@ -229,8 +263,8 @@ def test_a_forked_child_opens_its_own_connection(daemon, connects):
     assert len(connects) == 1
 
 
-def test_a_connection_that_the_daemon_closed_costs_no_retry(daemon):
-    client = Client(daemon.url, retries=0)
+def test_a_connection_that_the_daemon_closed_costs_no_retry(either, daemon):
+    client = either(daemon.url, retries=0)
     client.solve(small_instance())
     daemon.stop()
     daemon.settings["listen"] = f"127.0.0.1:{daemon.port}"
@@ -238,16 +272,14 @@ def test_a_connection_that_the_daemon_closed_costs_no_retry(daemon):
     assert client.solve(small_instance())["status"] == "optimal"
 
 
-def test_one_deadline_covers_all_the_retries(pauses):
+def test_one_deadline_covers_all_the_retries(either, pauses):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(Unreachable, match="timed out"):
-            Client(url, retries=10**6, timeout=3600).solve(small_instance(), deadline=0.05)
-        with pytest.raises(Unreachable):
-            asyncio.run(AsyncClient(url, timeout=3600).solve(small_instance(), deadline=0.05))
+            either(url, retries=10**6, timeout=3600).solve(small_instance(), deadline=0.05)
     assert pauses == []
     with pytest.raises(Unreachable, match="refused"):
-        Client(url, retries=10**6).get("any", deadline=0.5)
+        either(url, retries=10**6).get("any", deadline=0.5)
     assert max(pauses, default=0) < 0.5
 
 
@@ -268,20 +300,126 @@ def test_the_async_client_leaves_the_loop_free(daemon):
     asyncio.run(main())
 
 
-def test_url_and_token_come_from_the_environment(start_daemon, tmp_path, monkeypatch):
+def test_async_calls_share_a_bounded_number_of_kept_connections(daemon, monkeypatch):
+    opened = []
+    connect = socket.socket.connect
+    monkeypatch.setattr(socket.socket, "connect", lambda *a: (opened.append(a), connect(*a)))
+    client = AsyncClient(daemon.url)
+
+    async def solve(size):
+        return (await client.solve(small_instance() | {"input_size": size}))["value"]
+
+    async def main():
+        assert [await solve(1), await solve(2)] == pytest.approx([7.3, 14.6])
+        assert len(opened) == 1
+        sizes = range(1, 3 * MOST_OPEN)
+        assert await asyncio.gather(*map(solve, sizes)) == pytest.approx([7.3 * n for n in sizes])
+        assert len(opened) == MOST_OPEN
+
+    for _ in range(2):  # The second loop cannot use the connections of the first.
+        opened.clear()
+        asyncio.run(main())
+    client.close()
+
+
+def test_the_wait_for_a_connection_counts_towards_the_deadline_alone(daemon):
+    async def main():
+        async with AsyncClient(daemon.url, retries=0, timeout=2) as client:
+            hard = daemon.submit(hard_instance())
+            waits = asyncio.gather(*(client.wait(hard) for _ in range(MOST_OPEN)))
+            patient = asyncio.create_task(client.get(hard))
+            with pytest.raises(Unreachable, match="timed out"):
+                await asyncio.create_task(client.get(hard, deadline=2.2))
+            daemon.post(f"/v1/jobs/{hard}/cancel")
+            assert {job["state"] for job in await waits} == {"cancelled"}
+            assert (await patient)["state"] == "cancelled"
+
+    asyncio.run(main())
+
+
+def test_cancelling_an_async_solve_stops_it(start_daemon):
+    daemon = start_daemon(workers=1)
+
+    def until_running(count):
+        eventually(lambda: daemon.metrics()["placer_solves_running"] == count)
+
+    async def main():
+        async with AsyncClient(daemon.url) as client:
+            solving = asyncio.create_task(client.solve(hard_instance(time_limit_ms=300_000)))
+            await asyncio.to_thread(until_running, 1)
+            solving.cancel()
+            await asyncio.to_thread(until_running, 0)
+            assert (await client.solve(small_instance()))["value"] == pytest.approx(7.3)
+
+    asyncio.run(main())
+
+
+OK = b"HTTP/1.1 200 OK\r\n"
+CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
+
+
+def test_a_reply_may_be_framed_as_a_proxy_likes(either):
+    replies = (
+        CHUNKED + b'3;note\r\n{"i\r\nA\r\nd": "abc"}\r\n0\r\nTrailer: yes\r\n\r\n',
+        b"HTTP/1.1 100 Continue\r\n\r\n" + OK + b'content-length: 13\r\n\r\n{"id": "abc"}',
+        OK + b'Connection: close\r\nContent-Length: 13\r\n\r\n{"id": "abc"}',
+        b'HTTP/1.0 200 OK\r\n\r\n{"id": "abc"}',
+    )
+    with scripted(*replies) as url:
+        client = either(url, retries=0)
+        assert [client.get("abc") for _ in replies] == [{"id": "abc"}] * len(replies)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        b"SSH-2.0-OpenSSH\r\n\r\n",
+        OK + b"Content-Length: 99\r\n\r\n{}",
+        OK + b"Long: " + b"x" * 100_000 + b"\r\n\r\n",
+        CHUNKED + b"zz\r\n{}\r\n",
+        CHUNKED + b"2\r\n{}\r\n",
+    ],
+    ids=["not HTTP", "cut short", "long head", "bad chunk", "no last chunk"],
+)
+def test_a_broken_reply_is_no_answer(either, reply):
+    with scripted(reply) as url, pytest.raises(Unreachable):
+        either(url, retries=0).get("abc")
+
+
+def test_a_key_cannot_add_a_header(either, daemon):
+    with pytest.raises(ValueError):
+        either(daemon.url).submit(small_instance(), idempotency_key="a\r\nX-Other: b")
+    assert daemon.get("/v1/jobs").json["jobs"] == []
+
+
+def test_tls_checks_the_certificate(either, start_daemon, tmp_path, pauses):
+    context = make_certificate(tmp_path)
+    daemon = start_daemon(tls=context, tls_cert=tmp_path / "cert.pem", tls_key=tmp_path / "key.pem")
+    with pytest.raises(Unreachable, match="CERTIFICATE_VERIFY_FAILED"):
+        either(daemon.url).solve(small_instance())
+    assert pauses == []
+    client = either(daemon.url, ssl_context=context, retries=0)
+    assert client.solve(small_instance())["value"] == pytest.approx(7.3)
+    daemon.stop()
+    daemon.settings["listen"] = f"127.0.0.1:{daemon.port}"
+    daemon.start()
+    assert client.solve(small_instance())["status"] == "optimal"
+
+
+def test_url_and_token_come_from_the_environment(either, start_daemon, tmp_path, monkeypatch):
     tokens = tmp_path / "tokens"
     tokens.write_text("planner 0123456789abcdef0123\n")
     tokens.chmod(0o600)
     monkeypatch.setenv("PLACER_URL", start_daemon(tokens_file=tokens).url)
     with pytest.raises(ApiError, match="401"):
-        Client().solve(small_instance())
+        either().solve(small_instance())
     monkeypatch.setenv("PLACER_TOKEN", "0123456789abcdef0123")
-    assert Client().solve(small_instance())["status"] == "optimal"
+    assert either().solve(small_instance())["status"] == "optimal"
 
 
-def test_a_url_needs_its_scheme():
+def test_a_url_needs_its_scheme(either):
     with pytest.raises(ValueError, match="not a URL"):
-        Client("localhost:8642")
+        either("localhost:8642")
 
 
 def test_a_generated_typescript_client_compiles_and_runs_a_job(daemon, tmp_path):

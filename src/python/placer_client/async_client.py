@@ -1,26 +1,22 @@
 """The client for a program that has an event loop."""
 
 import asyncio
-import functools
 import math
 import ssl
 import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any, cast
 
+from . import routes
 from .answers import Evaluation, Job, JobList, Result
-from .client import END_STATES, LONG_POLL_SECONDS, Client
-from .connections import MOST_IDLE
-from .errors import Unreachable, WaitTimeout
-
-Answer = TypeVar("Answer")
+from .async_connections import AsyncConnections
+from .attempts import NO_ANSWER, Attempts, Settings
+from .errors import WaitTimeout
+from .routes import END_STATES, LONG_POLL_SECONDS, Request
 
 
 class AsyncClient:
-    """Client's methods as coroutines. The standard library has no async HTTP, so each request runs
-    on a thread. One that is cancelled goes on there until it has its answer, or its deadline.
-    """
+    """Client's methods as coroutines. Cancelling a call hangs up, which stops a `solve`."""
 
     def __init__(
         self,
@@ -31,8 +27,8 @@ class AsyncClient:
         timeout: float = 30.0,
         ssl_context: ssl.SSLContext | None = None,
     ) -> None:
-        self._client = Client(url, token, retries=retries, timeout=timeout, ssl_context=ssl_context)
-        self._threads = ThreadPoolExecutor(MOST_IDLE)
+        self._settings = Settings(url, token, retries, timeout)
+        self._connections = AsyncConnections(self._settings.parts, ssl_context)
 
     async def __aenter__(self) -> "AsyncClient":
         return self
@@ -41,17 +37,16 @@ class AsyncClient:
         self.close()
 
     def close(self) -> None:
-        """Closes its connections and ends its threads, for good."""
-        self._threads.shutdown(wait=False)
-        self._client.close()
+        """Closes the idle connections. A later call opens another."""
+        self._connections.close()
 
     async def solve(self, instance: Mapping[str, Any], *, deadline: float = math.inf) -> Result:
-        return await self._call(functools.partial(self._client.solve, instance), deadline)
+        return cast(Result, await self._call(routes.solve(instance), deadline))
 
     async def evaluate(
         self, instance: Mapping[str, Any], *, deadline: float = math.inf
     ) -> Evaluation:
-        return await self._call(functools.partial(self._client.evaluate, instance), deadline)
+        return cast(Evaluation, await self._call(routes.evaluate(instance), deadline))
 
     async def submit(
         self,
@@ -61,16 +56,12 @@ class AsyncClient:
         idempotency_key: str | None = None,
         deadline: float = math.inf,
     ) -> Job:
-        submit = functools.partial(
-            self._client.submit, instance, wait=wait, idempotency_key=idempotency_key
-        )
-        return await self._call(submit, deadline)
+        return cast(Job, await self._call(routes.submit(instance, wait, idempotency_key), deadline))
 
     async def get(self, job_id: str, *, wait: float = 0, deadline: float = math.inf) -> Job:
-        return await self._call(functools.partial(self._client.get, job_id, wait=wait), deadline)
+        return cast(Job, await self._call(routes.get(job_id, wait), deadline))
 
     async def wait(self, job_id: str, *, timeout: float = math.inf) -> Job:
-        # Client.wait() on a thread could not be cancelled.
         end = time.monotonic() + timeout
         while True:
             job = await self.get(job_id, wait=min(end - time.monotonic(), LONG_POLL_SECONDS))
@@ -80,10 +71,10 @@ class AsyncClient:
                 raise WaitTimeout(job)
 
     async def cancel(self, job_id: str, *, deadline: float = math.inf) -> Job:
-        return await self._call(functools.partial(self._client.cancel, job_id), deadline)
+        return cast(Job, await self._call(routes.cancel(job_id), deadline))
 
     async def delete(self, job_id: str, *, deadline: float = math.inf) -> None:
-        await self._call(functools.partial(self._client.delete, job_id), deadline)
+        await self._call(routes.delete(job_id), deadline)
 
     async def list(
         self,
@@ -94,18 +85,20 @@ class AsyncClient:
         cursor: str | None = None,
         deadline: float = math.inf,
     ) -> JobList:
-        page = functools.partial(
-            self._client.list, state=state, labels=labels, limit=limit, cursor=cursor
-        )
-        return await self._call(page, deadline)
+        request = routes.list_jobs(state, labels, limit, cursor)
+        return cast(JobList, await self._call(request, deadline))
 
-    async def _call(self, method: Callable[..., Answer], deadline: float) -> Answer:
-        """The deadline covers the wait for a thread too."""
-        end = time.monotonic() + deadline
-        answer = asyncio.get_running_loop().run_in_executor(
-            self._threads, lambda: method(deadline=end - time.monotonic())
-        )
-        try:
-            return await asyncio.wait_for(answer, deadline if deadline < math.inf else None)
-        except asyncio.TimeoutError:
-            raise Unreachable(f"no answer within the deadline of {deadline:g} s") from None
+    async def _call(self, request: Request, deadline: float) -> dict[str, Any]:
+        attempts = Attempts(self._settings, request, deadline)
+        while True:
+            try:
+                reply = await self._connections.exchange(
+                    attempts.message, attempts.end, attempts.timeout
+                )
+            except NO_ANSWER as error:
+                attempts.failed(error)
+            else:
+                attempts.answered(reply)
+            if attempts.answer is not None:
+                return attempts.answer
+            await asyncio.sleep(attempts.pause)

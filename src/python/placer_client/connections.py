@@ -9,6 +9,8 @@ import weakref
 from collections import deque
 from urllib.parse import SplitResult
 
+from .http_messages import Message, Reply, encode_request
+
 MOST_IDLE = 32
 
 
@@ -37,17 +39,16 @@ class Connections:
     def close(self) -> None:
         _close_all(self._idle)
 
-    def exchange(
-        self, method: str, path: str, body: bytes | None, headers: dict[str, str], end: float
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        """One request and its answer, by the time `end` of time.monotonic()."""
-        request = method, self._url.path.rstrip("/") + path, body, headers
+    def exchange(self, message: Message, deadline: float, timeout: float) -> Reply:
+        """One request and its answer, within `timeout` and by `deadline` in time.monotonic()."""
+        request = encode_request(message)
+        end = min(time.monotonic() + timeout, deadline)
         if self._process != os.getpid():  # A forked child would read its parent's answers.
             self._process = os.getpid()
             self.close()
         try:
             kept = self._idle.pop()
-            if method != "DELETE" or _is_quiet(kept):
+            if message.method != "DELETE" or _is_quiet(kept):
                 return self._send(kept, request, end)
             kept.close()
         except IndexError:
@@ -55,7 +56,7 @@ class Connections:
         except (ConnectionError, ssl.SSLEOFError):
             # The daemon had closed it. Every request is safe to send twice, but a second DELETE
             # may get another answer, so the caller must know of the first.
-            if method == "DELETE":
+            if message.method == "DELETE":
                 raise
         # Unlike urllib, http.client follows no redirect, which could carry the token elsewhere.
         connection = (
@@ -65,18 +66,14 @@ class Connections:
         )
         return self._send(connection, request, end)
 
-    def _send(
-        self,
-        connection: http.client.HTTPConnection,
-        request: tuple[str, str, bytes | None, dict[str, str]],
-        end: float,
-    ) -> tuple[http.client.HTTPResponse, bytes]:
+    def _send(self, connection: http.client.HTTPConnection, request: bytes, end: float) -> Reply:
         try:
             _set_timeout(connection, end)
-            connection.request(*request)
+            connection.send(request)  # request() would take two writes, and wake the daemon twice.
             _set_timeout(connection, end)
-            response = connection.getresponse()
-            text = response.read()
+            with http.client.HTTPResponse(connection.sock) as response:
+                response.begin()
+                text = response.read()
         except BaseException:
             connection.close()
             raise
@@ -84,7 +81,8 @@ class Connections:
             connection.close()
         else:
             self._idle.append(connection)
-        return response, text
+        retry_after = response.getheader("Retry-After")
+        return Reply(response.status, response.reason, retry_after, text, response.will_close)
 
 
 def _is_quiet(connection: http.client.HTTPConnection) -> bool:
