@@ -305,19 +305,31 @@ pageTest("a paid plan shows its cost, its waits and the quota that holds it", as
   assert.equal(await page.locator(".tile.main").textContent(), "Cost6.837for one data set");
   assert.equal(await tile(page, "Gain").textContent(), "14%");
   await shows(page, ".sample", /60 rows: the cost has a standard error of \d/);
-  await shows(page, "[aria-label='Cost by service'] tr", /about-safety.*5\.508/);
+  await shows(page, "[aria-label='Cost by part'] tr", /about-safety.*5\.508/);
   const best = page.getByRole("region", { name: "Best plan" });
   assert.match(await best.locator(":has(> .tag)").textContent(), /^tokens quotabottleneck/);
-  await shows(best, ".box", "waits 120 for calls · costs 6.837");
+  await shows(best, ".box", "waits 2 min for calls · costs 6.837");
 
   const points = page.getByRole("region", { name: "Cost against latency" }).getByRole("radio");
-  assert.equal(await points.first().getAttribute("aria-label"), "Cost 6.837, latency 120.5");
+  assert.equal(await points.first().getAttribute("aria-label"), "Cost 6.837, latency 2.008 min");
   await points.last().click();
   await shows(page, ".tile.main", "8.829");
 
   await page.getByLabel("Minimise").selectOption("Period");
   await solve(page);
   await shows(page, "[aria-label='Sensitivity'] tr", /tokens quota9\.1%/);
+});
+
+pageTest("the money adds up to the bill, with rented machines", async (page) => {
+  await load(page, {
+    objective: "cost",
+    arrival_rate: 1,
+    services: [{ name: "scan", selectivity: 1, work: 0.25, price: 2 }],
+    processors: [{ name: "rented", price: 6 }],
+  });
+  await solve(page);
+  const rows = page.locator("[aria-label='Cost by part'] tbody tr");
+  assert.deepEqual(await rows.allTextContents(), ["rented machines and link675%", "scan1225%"]);
 });
 
 pageTest("names stay text everywhere", async (page) => {

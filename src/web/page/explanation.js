@@ -1,10 +1,11 @@
 // Where a plan's time and money go, and what would be worth making faster.
 
-/** @import {Explanation} from "./types.js" */
+/** @import {Explanation, Plan} from "./types.js" */
 import { html, nameText, row, table } from "./dom.js";
 import { count, figure, measure, percent, time } from "./format.js";
 
 const MOST_ROWS = 8;
+const ROUNDING = 1e-9;
 
 /**
  * @param {number} fraction
@@ -27,16 +28,33 @@ export function drawShares({ services }, unit) {
   return table("Time by service", ["Service", "Rows in", "Time", "Of the latency"], rows);
 }
 
-/** @param {Explanation} explanation */
-export function drawCosts({ services }) {
-  const dearest = services
-    .filter(({ cost }) => cost > 0)
+/**
+ * What a stage costs beyond its services is for its machines and its links.
+ * @param {Explanation} explanation
+ * @param {Plan} plan
+ */
+export function drawCosts({ services }, { placement, cost: total }) {
+  const costs = new Map(services.map(({ name, cost }) => [name, cost]));
+  const parts = [
+    ...services.map(({ name, rows_in, cost }) => ({
+      title: [nameText(name)],
+      rowsIn: figure(rows_in),
+      cost,
+    })),
+    ...placement.map(({ processor, services: hosted, cost = 0 }) => ({
+      title: [nameText(processor), " ", html("span", { class: "note" }, "machines and link")],
+      rowsIn: "",
+      cost: hosted.reduce((left, name) => left - (costs.get(name) ?? 0), cost),
+    })),
+  ];
+  const dearest = parts
+    .filter(({ cost }) => cost > ROUNDING * total)
     .sort((a, b) => b.cost - a.cost)
     .slice(0, MOST_ROWS);
-  const rows = dearest.map(({ name, rows_in, cost, cost_share: share }) =>
-    row(nameText(name), figure(rows_in), figure(cost), meter(share, dearest[0].cost_share)),
+  const rows = dearest.map(({ title, rowsIn, cost }) =>
+    row(title, rowsIn, figure(cost), meter(cost / total, dearest[0].cost / total)),
   );
-  return table("Cost by service", ["Service", "Rows in", "Cost", "Of the cost"], rows);
+  return table("Cost by part", ["Paid for", "Rows in", "Cost", "Of the cost"], rows);
 }
 
 /**

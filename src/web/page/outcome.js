@@ -214,8 +214,7 @@ export class Outcome {
           "div",
           { class: "pair figures" },
           block("Where the time goes", drawShares(explanation, result.time_unit)),
-          explanation.services.some(({ cost }) => cost > 0) &&
-            block("Where the money goes", drawCosts(explanation)),
+          plan.cost > 0 && block("Where the money goes", drawCosts(explanation, plan)),
           block("What to speed up", drawSensitivities(explanation, objective)),
         ),
       html(

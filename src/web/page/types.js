@@ -50,7 +50,6 @@
  * @property {number} time
  * @property {number} share
  * @property {number} cost
- * @property {number} cost_share
  * @property {number} [gain_if_more_concurrent]
  * @property {number} [gain_if_higher_rate]
  */
