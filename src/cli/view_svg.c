@@ -100,7 +100,10 @@ static void put_link(const struct canvas *canvas, int x, int top, double data, d
     int middle = x + LINK_WIDTH / 2;
     put_label(canvas->out, "small", middle, y - (int)barb - 7, "middle", figure(data, 3).text, 12);
     if (time > 0) {
-        char *label = formatted("time %s", answer_time(canvas->answer, time, 3).text);
+        /* A unit says that it is a time, and there is no room for both. */
+        bool has_unit = json_object_get(canvas->answer, "time_unit");
+        char *label =
+            formatted("%s%s", has_unit ? "" : "time ", answer_time(canvas->answer, time, 3).text);
         put_label(canvas->out, "small note", middle, y + (int)barb + 15, "middle", label, 14);
         free(label);
     }

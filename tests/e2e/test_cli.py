@@ -114,7 +114,8 @@ def test_a_saved_result_can_be_the_current_plan(tmp_path):
 def test_the_frontier_trades_period_against_latency():
     instance = json.loads(EDGE.read_text()) | {"options": {"time_limit_ms": 60_000}}
     rows = [line.split() for line in placer("frontier", "-", stdin=instance).stdout.splitlines()]
-    periods, latencies = ([float(row[k]) for row in rows[1:]] for k in (0, 1))
+    assert {(row[1], row[3]) for row in rows[1:]} == {("ms", "ms")}
+    periods, latencies = ([float(row[k]) for row in rows[1:]] for k in (0, 2))
     assert len(periods) == 4
     assert periods == sorted(periods)
     assert latencies == sorted(latencies, reverse=True)
@@ -162,8 +163,8 @@ def test_output_that_cannot_be_written_is_a_failure():
 def test_a_terminal_gets_the_chain():
     screen = on_terminal("solve", EDGE, "--time-limit-ms", 60_000)
     assert "31.1% below the current plan" in screen
-    assert re.search(r"● gateway +█{32} +5.64 +◀ bottleneck\n│ +downscale → vehicles\n", screen)
-    assert re.search(r"● cloud +█{24}░{8} +4.176\n", screen)
+    assert re.search(r"● gateway +█{32} +5.64 ms +◀ bottleneck\n│ +downscale → vehicles\n", screen)
+    assert re.search(r"● cloud +█{24}░{8} +4.176 ms\n", screen)
 
 
 def test_a_plain_terminal_gets_ascii_without_colour():
