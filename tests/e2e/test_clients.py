@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import errno
+import gc
 import http.client
 import http.server
 import json
@@ -31,7 +33,7 @@ from placer_client import (
     passes,
 )
 from placer_client import client as client_module
-from placer_client.async_connections import MOST_OPEN
+from placer_client.async_connections import MOST_AT_ONCE
 from scripted import scripted
 from test_http_access import make_certificate
 
@@ -77,6 +79,7 @@ def either(request):
     yield make
     for client in made:
         client.close()
+    loop.run_until_complete(loop.shutdown_asyncgens())
     loop.run_until_complete(loop.shutdown_default_executor())
     loop.close()
 
@@ -231,8 +234,13 @@ def test_an_absent_daemon_is_named_after_growing_pauses(either, pauses):
 def connects(monkeypatch):
     """Records each connection that is opened."""
     opened = []
-    connect = http.client.HTTPConnection.connect
-    monkeypatch.setattr(http.client.HTTPConnection, "connect", lambda c: opened.append(connect(c)))
+    connect = socket.socket.connect
+
+    def record(sock, address):
+        opened.append(address)
+        connect(sock, address)
+
+    monkeypatch.setattr(socket.socket, "connect", record)
     return opened
 
 
@@ -278,7 +286,7 @@ def test_one_deadline_covers_all_the_retries(either, pauses):
         with pytest.raises(Unreachable, match="timed out"):
             either(url, retries=10**6, timeout=3600).solve(small_instance(), deadline=0.05)
     assert pauses == []
-    with pytest.raises(Unreachable, match="refused"):
+    with pytest.raises(Unreachable, match=f"could not connect: .Errno {errno.ECONNREFUSED}"):
         either(url, retries=10**6).get("any", deadline=0.5)
     assert max(pauses, default=0) < 0.5
 
@@ -300,10 +308,7 @@ def test_the_async_client_leaves_the_loop_free(daemon):
     asyncio.run(main())
 
 
-def test_async_calls_share_a_bounded_number_of_kept_connections(daemon, monkeypatch):
-    opened = []
-    connect = socket.socket.connect
-    monkeypatch.setattr(socket.socket, "connect", lambda *a: (opened.append(a), connect(*a)))
+def test_async_calls_share_a_bounded_number_of_kept_connections(daemon, connects):
     client = AsyncClient(daemon.url)
 
     async def solve(size):
@@ -311,30 +316,87 @@ def test_async_calls_share_a_bounded_number_of_kept_connections(daemon, monkeypa
 
     async def main():
         assert [await solve(1), await solve(2)] == pytest.approx([7.3, 14.6])
-        assert len(opened) == 1
-        sizes = range(1, 3 * MOST_OPEN)
+        assert len(connects) == 1
+        sizes = range(1, 3 * MOST_AT_ONCE)
         assert await asyncio.gather(*map(solve, sizes)) == pytest.approx([7.3 * n for n in sizes])
-        assert len(opened) == MOST_OPEN
+        assert len(connects) == MOST_AT_ONCE
 
     for _ in range(2):  # The second loop cannot use the connections of the first.
-        opened.clear()
+        connects.clear()
         asyncio.run(main())
     client.close()
 
 
-def test_the_wait_for_a_connection_counts_towards_the_deadline_alone(daemon):
+def test_a_crowd_of_waits_holds_up_no_other_call_and_no_timeout(daemon):
+    async def main():
+        async with AsyncClient(daemon.url) as client:
+            hard = daemon.submit(hard_instance())
+            waits = asyncio.gather(*(client.wait(hard) for _ in range(MOST_AT_ONCE + 1)))
+            with pytest.raises(Unreachable, match="timed out"):
+                await asyncio.create_task(client.get(hard, wait=60, deadline=0.1))
+            with pytest.raises(WaitTimeout):
+                await client.wait(hard, timeout=0.1)
+            await client.cancel(hard, deadline=15)  # A long poll takes 20 s.
+            assert {job["state"] for job in await waits} == {"cancelled"}
+
+    asyncio.run(main())
+
+
+def test_the_wait_for_a_turn_is_no_part_of_the_timeout(daemon):
     async def main():
         async with AsyncClient(daemon.url, retries=0, timeout=2) as client:
             hard = daemon.submit(hard_instance())
-            waits = asyncio.gather(*(client.wait(hard) for _ in range(MOST_OPEN)))
-            patient = asyncio.create_task(client.get(hard))
-            with pytest.raises(Unreachable, match="timed out"):
-                await asyncio.create_task(client.get(hard, deadline=2.2))
-            daemon.post(f"/v1/jobs/{hard}/cancel")
-            assert {job["state"] for job in await waits} == {"cancelled"}
-            assert (await patient)["state"] == "cancelled"
+            slow = [client.get(hard, wait=2.2) for _ in range(MOST_AT_ONCE)]
+            jobs = await asyncio.gather(*slow, client.get(hard, wait=0.01))
+            assert {job["state"] for job in jobs} == {"running"}
 
     asyncio.run(main())
+
+
+def test_no_moment_of_a_cancellation_loses_it():
+    async def cancel_after(url, turns):
+        call = asyncio.create_task(AsyncClient(url, timeout=10).get("any"))
+        loop = asyncio.get_running_loop()
+        for _ in range(turns):
+            loop.call_soon((turn := loop.create_future()).set_result, None)
+            await turn
+        call.cancel()
+        await asyncio.wait([call], timeout=5)
+        return call.cancelled()
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        assert all(asyncio.run(cancel_after(url, turns)) for turns in range(15))
+
+
+def test_async_sockets_go_with_their_client_or_their_loop(daemon):
+    def files():
+        return len(os.listdir("/proc/self/fd"))
+
+    async def drop_clients():
+        before = files()
+        for _ in range(30):
+            await AsyncClient(daemon.url).solve(small_instance())
+        assert files() <= before + 2
+
+    gc.collect()
+    before, kept = files(), AsyncClient(daemon.url)
+    asyncio.run(drop_clients())
+    asyncio.run(kept.solve(small_instance()))
+    assert files() == before
+
+
+def test_each_thread_keeps_its_own_async_connection(daemon, connects):
+    client = AsyncClient(daemon.url)
+
+    async def solve_often():
+        return [(await client.solve(small_instance()))["status"] for _ in range(50)]
+
+    with ThreadPoolExecutor(2) as threads:
+        assert (
+            list(threads.map(asyncio.run, [solve_often(), solve_often()])) == [["optimal"] * 50] * 2
+        )
+    assert len(connects) == 2
 
 
 def test_cancelling_an_async_solve_stops_it(start_daemon):
@@ -384,6 +446,33 @@ def test_a_reply_may_be_framed_as_a_proxy_likes(either):
 def test_a_broken_reply_is_no_answer(either, reply):
     with scripted(reply) as url, pytest.raises(Unreachable):
         either(url, retries=0).get("abc")
+
+
+def test_a_proxy_that_times_an_idle_connection_out_costs_no_retry(either):
+    timed_out = b"HTTP/1.1 408 Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+    with scripted((200, {"id": "a"}), timed_out, (200, {"id": "b"})) as url:
+        client = either(url, retries=0)
+        assert [client.get("a"), client.get("b")] == [{"id": "a"}, {"id": "b"}]
+
+
+def test_a_deadline_ends_a_reply_that_trickles_in(either):
+    def trickle(server):
+        with server.accept()[0] as peer, contextlib.suppress(OSError):
+            peer.sendall(OK + b"Content-Length: 1002\r\n\r\n{}")
+            for _ in range(1000):
+                peer.sendall(b" ")
+                time.sleep(0.005)
+
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as threads:
+        threads.submit(trickle, server)
+        with pytest.raises(Unreachable, match="timed out"):
+            either(f"http://127.0.0.1:{server.getsockname()[1]}").get("a", deadline=0.3)
+
+
+def test_a_prefix_is_quoted_and_a_timeout_may_be_infinite(either, daemon):
+    with pytest.raises(ApiError, match="404"):
+        either(daemon.url + "/a b/é%20", timeout=float("inf")).solve(small_instance())
+    assert eventually(lambda: daemon.logged("request"))[-1]["path"] == "/a b/é /v1/solve"
 
 
 def test_a_key_cannot_add_a_header(either, daemon):

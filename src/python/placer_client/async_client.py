@@ -1,6 +1,7 @@
 """The client for a program that has an event loop."""
 
 import asyncio
+import contextlib
 import math
 import ssl
 import time
@@ -9,7 +10,7 @@ from typing import Any, cast
 
 from . import routes
 from .answers import Evaluation, Job, JobList, Result
-from .async_connections import AsyncConnections
+from .async_connections import AsyncConnections, until
 from .attempts import NO_ANSWER, Attempts, Settings
 from .errors import WaitTimeout
 from .routes import END_STATES, LONG_POLL_SECONDS, Request
@@ -28,7 +29,7 @@ class AsyncClient:
         ssl_context: ssl.SSLContext | None = None,
     ) -> None:
         self._settings = Settings(url, token, retries, timeout)
-        self._connections = AsyncConnections(self._settings.parts, ssl_context)
+        self._connections = AsyncConnections(self._settings, ssl_context)
 
     async def __aenter__(self) -> "AsyncClient":
         return self
@@ -62,13 +63,16 @@ class AsyncClient:
         return cast(Job, await self._call(routes.get(job_id, wait), deadline))
 
     async def wait(self, job_id: str, *, timeout: float = math.inf) -> Job:
-        end = time.monotonic() + timeout
-        while True:
-            job = await self.get(job_id, wait=min(end - time.monotonic(), LONG_POLL_SECONDS))
-            if job["state"] in END_STATES:
-                return job
-            if time.monotonic() >= end:
-                raise WaitTimeout(job)
+        with contextlib.suppress(TimeoutError), until(time.monotonic() + timeout):
+            while (job := await self.get(job_id, wait=LONG_POLL_SECONDS))[
+                "state"
+            ] not in END_STATES:
+                pass
+            return job
+        job = await self.get(job_id)
+        if job["state"] not in END_STATES:
+            raise WaitTimeout(job)
+        return job
 
     async def cancel(self, job_id: str, *, deadline: float = math.inf) -> Job:
         return cast(Job, await self._call(routes.cancel(job_id), deadline))

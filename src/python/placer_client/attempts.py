@@ -4,15 +4,15 @@ import http.client
 import json
 import os
 import random
-import socket
 import ssl
+import string
 import time
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from .errors import ApiError, PlacerError, Unreachable
-from .http_messages import Message, Reply
+from .http_messages import Message, NotConnected, Reply, encode_request
 from .routes import Request
 
 DEFAULT_URL = "http://127.0.0.1:8642"
@@ -31,7 +31,10 @@ class Settings:
         self.parts = urlsplit(self.url)
         if self.parts.scheme not in ("http", "https") or not self.parts.hostname:
             raise ValueError(f"{self.url!r} is not a URL like {DEFAULT_URL}")
+        is_secure = self.parts.scheme == "https"
+        self.port = self.parts.port or (443 if is_secure else 80)
         self.host = self.parts.netloc.encode("idna").decode()
+        self.prefix = quote(self.parts.path.rstrip("/"), safe=string.punctuation)
         if retries < 0:
             raise ValueError("retries must be at least 0")
         self.token = token or os.environ.get("PLACER_TOKEN")
@@ -59,13 +62,15 @@ class Attempts:
             headers["Authorization"] = f"Bearer {settings.token}"
         if request.key:
             headers["Idempotency-Key"] = request.key
-        path = settings.parts.path.rstrip("/") + request.path
-        self.message = Message(request.method, path, request.body, headers)
+        data = encode_request(request.method, settings.prefix + request.path, request.body, headers)
+        self.message = Message(request.method, data, request.method == "GET" and request.wait > 0)
 
     def failed(self, error: Exception) -> None:
-        if isinstance(error, ssl.SSLCertVerificationError) or not self._may_retry(0):
-            raise Unreachable(f"no answer from {self._settings.url}: {error}") from error
-        self._in_doubt |= not isinstance(error, (ConnectionRefusedError, socket.gaierror))
+        is_untrusted = isinstance(error.__cause__, ssl.SSLCertVerificationError)
+        if is_untrusted or not self._may_retry(0):
+            cause = error.__cause__ or error
+            raise Unreachable(f"no answer from {self._settings.url}: {error}") from cause
+        self._in_doubt |= not isinstance(error, NotConnected)
 
     def answered(self, reply: Reply) -> None:
         if self._request.method == "DELETE" and reply.status == 404 and self._in_doubt:

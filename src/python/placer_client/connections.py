@@ -1,15 +1,19 @@
 """Kept-alive connections to one daemon."""
 
 import http.client
+import io
+import math
 import os
 import selectors
+import socket
 import ssl
 import time
 import weakref
 from collections import deque
+from typing import Any, cast
 from urllib.parse import SplitResult
 
-from .http_messages import Message, Reply, encode_request
+from .http_messages import Message, NotConnected, Reply
 
 MOST_IDLE = 32
 
@@ -41,7 +45,6 @@ class Connections:
 
     def exchange(self, message: Message, deadline: float, timeout: float) -> Reply:
         """One request and its answer, within `timeout` and by `deadline` in time.monotonic()."""
-        request = encode_request(message)
         end = min(time.monotonic() + timeout, deadline)
         if self._process != os.getpid():  # A forked child would read its parent's answers.
             self._process = os.getpid()
@@ -49,8 +52,12 @@ class Connections:
         try:
             kept = self._idle.pop()
             if message.method != "DELETE" or _is_quiet(kept):
-                return self._send(kept, request, end)
-            kept.close()
+                reply = self._send(kept, message.data, end, deadline)
+                # A proxy may say that it timed the connection out while it was idle.
+                if reply.status != http.HTTPStatus.REQUEST_TIMEOUT:
+                    return reply
+            else:
+                kept.close()
         except IndexError:
             pass
         except (ConnectionError, ssl.SSLEOFError):
@@ -64,14 +71,23 @@ class Connections:
             if self._url.scheme == "https"
             else http.client.HTTPConnection(self._url.netloc)
         )
-        return self._send(connection, request, end)
-
-    def _send(self, connection: http.client.HTTPConnection, request: bytes, end: float) -> Reply:
         try:
-            _set_timeout(connection, end)
+            connection.timeout = _seconds_until(end)
+            connection.connect()
+        except OSError as error:
+            connection.close()
+            raise NotConnected(f"could not connect: {error}") from error
+        return self._send(connection, message.data, end, deadline)
+
+    def _send(
+        self, connection: http.client.HTTPConnection, request: bytes, end: float, deadline: float
+    ) -> Reply:
+        try:
+            connection.sock.settimeout(_seconds_until(end))
             connection.send(request)  # request() would take two writes, and wake the daemon twice.
-            _set_timeout(connection, end)
-            with http.client.HTTPResponse(connection.sock) as response:
+            connection.sock.settimeout(_seconds_until(end))
+            source = connection.sock if deadline == math.inf else _Timed(connection.sock, end)
+            with http.client.HTTPResponse(cast(socket.socket, source)) as response:
                 response.begin()
                 text = response.read()
         except BaseException:
@@ -92,9 +108,26 @@ def _is_quiet(connection: http.client.HTTPConnection) -> bool:
         return not selector.select(0)
 
 
-def _set_timeout(connection: http.client.HTTPConnection, end: float) -> None:
-    connection.timeout = end - time.monotonic()
-    if connection.timeout <= 0:
+def _seconds_until(end: float) -> float | None:
+    seconds = end - time.monotonic()
+    if seconds <= 0:
         raise TimeoutError("timed out")
-    if connection.sock:
-        connection.sock.settimeout(connection.timeout)
+    return seconds if seconds < math.inf else None
+
+
+class _Timed(io.RawIOBase):
+    """A socket's timeout is for each read, so a reply that trickles in could outlast a deadline."""
+
+    def __init__(self, source: socket.socket, end: float) -> None:
+        self._source = source
+        self._end = end
+
+    def makefile(self, _: str) -> io.BufferedReader:
+        return io.BufferedReader(self)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._source.settimeout(_seconds_until(self._end))
+        return self._source.recv_into(buffer)

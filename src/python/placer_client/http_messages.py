@@ -11,11 +11,16 @@ from typing import NamedTuple
 _STATUS_LINE = re.compile(r"HTTP/1\.([01]) (\d{3}) ?(.*)")
 
 
+class NotConnected(OSError):
+    """No connection could be opened, so nothing was sent."""
+
+
 class Message(NamedTuple):
+    """A request, ready to send."""
+
     method: str
-    path: str
-    body: bytes | None
-    headers: dict[str, str]
+    data: bytes
+    is_long_poll: bool
 
 
 class Reply(NamedTuple):
@@ -26,14 +31,13 @@ class Reply(NamedTuple):
     will_close: bool
 
 
-def encode_request(message: Message) -> bytes:
-    method, path, body, headers = message
+def encode_request(method: str, path: str, body: bytes | None, headers: dict[str, str]) -> bytes:
     lines = [f"{method} {path} HTTP/1.1", "Accept-Encoding: identity"]
     lines += [f"{name}: {value}" for name, value in headers.items()]
     if method == "POST":
         lines.append(f"Content-Length: {len(body or b'')}")
     if not "".join(lines).isprintable():
-        raise ValueError("a URL, token or idempotency key cannot hold a control character")
+        raise ValueError("a token or an idempotency key cannot hold a control character")
     return "\r\n".join([*lines, "", ""]).encode("latin-1") + (body or b"")
 
 
