@@ -48,9 +48,15 @@ def _description():
     return description
 
 
+@cache
+def _validator(schema_text):
+    """A new one would search the whole description again at its first reference."""
+    whole = {"components": _description()["components"]} | json.loads(schema_text)
+    return jsonschema.Draft202012Validator(whole)
+
+
 def _validate(value, schema):
-    whole = {"components": _description()["components"]} | schema
-    jsonschema.Draft202012Validator(whole).validate(value)
+    _validator(json.dumps(schema)).validate(value)
 
 
 def check_schema(value, name):
