@@ -23,11 +23,10 @@ enum outcome job_id_resolve(struct client *client, char **id)
     const char *given = client->arguments->operand;
     size_t digits = strspn(given, "0123456789abcdef");
     if (!given[digits] && digits < SHORTEST_PREFIX) {
+        /* It still goes to the daemon: scripts rely on the answer to an unknown id. */
         complain("\"%s\" is too short: give at least %d characters of the job's id", given,
                  SHORTEST_PREFIX);
-        return OUTCOME_USAGE;
-    }
-    if (!given[digits] && digits < ID_DIGITS) {
+    } else if (!given[digits] && digits < ID_DIGITS) {
         char *path = formatted("/v1/jobs?id_prefix=%s&limit=%d", given, MOST_SHOWN);
         enum outcome outcome = client_call(client, path, NULL, "jobs");
         if (outcome != OUTCOME_OK)

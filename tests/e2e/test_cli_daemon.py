@@ -187,7 +187,10 @@ def test_a_unique_prefix_stands_for_an_id(daemon):
         db.executemany("UPDATE placer_jobs SET id = ? WHERE id = ?", renamed)
     for command in ("status", "wait", "cancel"):
         assert placer_json(command, "abcd1", env=env)["id"] == ids[1]
-    assert "too short" in placer("delete", "abc", env=env, status=2).stderr
+    for command in ("status", "wait", "cancel", "delete"):
+        for short in ("abc", ""):
+            assert "too short" in placer(command, short, env=env, status=6).stderr
+    assert placer_json("status", "abc", env=env, status=6)["code"] == "not_found"
     refusal = placer("delete", "abcd", env=env, status=2).stderr
     assert all(word in refusal for word in ("ambiguous", *ids))
     assert placer("delete", "abcd0", env=env).stdout == ""
