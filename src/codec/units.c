@@ -92,6 +92,16 @@ const struct unit *unit_of_quantity(const char *letters)
     return find(quantity_units, sizeof quantity_units / sizeof *quantity_units, letters);
 }
 
+const struct unit *unit_of_cell(const char *letters)
+{
+    const struct unit *other = unit_of_quantity(letters);
+    for (size_t k = 0; other && k < sizeof units / sizeof *units; k++) {
+        if (units[k].quantity == other->quantity && units[k].scale == other->scale)
+            return &units[k];
+    }
+    return unit_named(letters);
+}
+
 const struct unit *time_unit_named(const char *word)
 {
     const struct unit *unit = word ? unit_named(word) : NULL;

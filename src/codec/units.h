@@ -27,6 +27,9 @@ const struct unit *unit_named(const char *letters);
 /* The same after a number, where "second", "hr" and "day" cannot be the name of anything else. */
 const struct unit *unit_of_quantity(const char *letters);
 
+/* What unit_named() gives for these letters, or for another spelling such as "hour". */
+const struct unit *unit_of_cell(const char *letters);
+
 /* One that may be a time_unit, by its first spelling alone. `word` may be NULL. */
 const struct unit *time_unit_named(const char *word);
 

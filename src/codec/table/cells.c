@@ -21,6 +21,13 @@ static const char *suffix_of(const char *cell)
     return suffix;
 }
 
+static const char *skip_spaces(const char *text)
+{
+    while (grid_space(text))
+        text += grid_space(text);
+    return text;
+}
+
 /* A cell cut into its figure and a unit that suits the column's role, if it has one. */
 struct amount {
     const char *figure;
@@ -37,12 +44,11 @@ static struct amount money_in(const char *cell)
         return (struct amount){cell, currency.start, currency.unit};
     if (!currency.unit || currency.start)
         return (struct amount){0};
-    while (grid_space(rest))
-        rest += grid_space(rest);
+    rest = skip_spaces(rest);
     return (struct amount){rest, strlen(rest), currency.unit};
 }
 
-static struct amount amount_in(const char *cell, enum role role)
+static struct amount bare_amount_in(const char *cell, enum role role)
 {
     if (role_quantity(role) == QUANTITY_MONEY)
         return money_in(cell);
@@ -51,9 +57,40 @@ static struct amount amount_in(const char *cell, enum role role)
     if (*suffix && role_quantity(role) == QUANTITY_RATE)
         unit = heading_rate_unit(suffix);
     else if (*suffix)
-        unit = unit_named(suffix + grid_space(suffix));
+        unit = unit_of_cell(skip_spaces(suffix));
     return (struct amount){cell, (size_t)(suffix - cell),
                            unit && unit->quantity == role_quantity(role) ? unit : NULL};
+}
+
+/* The length of "2 ms/row" or "2 ms per row" without that ending; 0 if it has none. */
+static size_t length_before_per(const char *cell, const char *noun)
+{
+    if (strlen(cell) > LONGEST_NUMERAL)
+        return 0;
+    for (const char *end = suffix_of(cell); *end; end++) {
+        const char *link = skip_spaces(end);
+        bool is_word = link > end && strncasecmp(link, "per", 3) == 0;
+        if ((is_word || *link == '/') &&
+            strcasecmp(skip_spaces(link + (is_word ? 3 : 1)), noun) == 0)
+            return (size_t)(end - cell);
+    }
+    return 0;
+}
+
+/* A cell may repeat what its column's figures are for: a row, or a call. */
+static struct amount amount_in(const char *cell, enum role role)
+{
+    bool is_per_row = role == ROLE_WORK || role == ROLE_COST || role == ROLE_PRICE;
+    size_t length = is_per_row               ? length_before_per(cell, "row")
+                    : role == ROLE_CALL_TIME ? length_before_per(cell, "call")
+                                             : 0;
+    if (length == 0)
+        return bare_amount_in(cell, role);
+    char bare[LONGEST_NUMERAL + 1];
+    snprintf(bare, sizeof bare, "%.*s", (int)length, cell);
+    struct amount amount = bare_amount_in(bare, role);
+    amount.figure = amount.unit ? cell + (amount.figure - bare) : cell;
+    return amount;
 }
 
 void cells_adopt_units(const struct grid *grid, const size_t *rows, size_t count,
@@ -187,6 +224,11 @@ double cell_number(const char *cell, struct column column, struct notation notat
     else if (column.role != ROLE_PRICE && money_in(cell).unit)
         error_fault(error, path,
                     "\"%.60s\" is money, but this column is not a price; head it \"price\"", cell);
+    else if (column.role == ROLE_TIME && amount_in(cell, ROLE_WORK).unit &&
+             length_before_per(cell, "row"))
+        error_fault(
+            error, path,
+            "\"%.60s\" is for one row, but this column is for a whole run; head it \"cost\"", cell);
     else if (isnan(as.point) && isnan(as.comma))
         error_fault(error, path, "\"%.60s\" is not a number", cell);
     else if (notation.is_imposed)
